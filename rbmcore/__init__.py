@@ -1,0 +1,28 @@
+"""Supervised Restricted Boltzmann Machines: the core of RBM Lab."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rbmcore.data.catalogue import load_dataset
+    from rbmcore.estimators import RBM, HybridRBM, SubspaceRBM
+
+__all__ = ["RBM", "HybridRBM", "SubspaceRBM", "load_dataset"]
+
+# Imported on first use: torch takes seconds to load, and `rbmcore --help` does not need it.
+_HOMES = {
+    "RBM": "rbmcore.estimators",
+    "SubspaceRBM": "rbmcore.estimators",
+    "HybridRBM": "rbmcore.estimators",
+    "load_dataset": "rbmcore.data.catalogue",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rbmcore' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""Datasets: the type, the catalogue, downloads and readers. Nothing here imports torch."""

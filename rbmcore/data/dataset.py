@@ -1,0 +1,55 @@
+"""The one form in which every dataset reaches the trainer and the app."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.float32]
+Labels = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Scaled rows with labels 0..C-1. Loaded datasets are shared between runs: never write to the arrays."""
+
+    name: str
+    x_train: Rows
+    y_train: Labels
+    x_test: Rows
+    y_test: Labels
+    class_names: tuple[str, ...]
+    image_shape: tuple[int, ...] | None = None
+    """(height, width), or (views, height, width) for views drawn side by side. None for a table."""
+    visible: str = "bernoulli"
+    """The visible units that suit the values: "bernoulli" for 0..1, "gaussian" for standardised."""
+    feature_names: tuple[str, ...] | None = None
+    preprocessing: Mapping[str, Any] = field(default_factory=dict)
+    """How a user's file became these rows, as JSON-ready values. Empty for the catalogue's datasets."""
+
+    @property
+    def n_features(self) -> int:
+        return int(self.x_train.shape[1])
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_names)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the rows and labels, by which a stored run knows its data."""
+        digest = hashlib.sha256()
+        for array in (self.x_train, self.y_train, self.x_test, self.y_test):
+            digest.update(repr(array.shape).encode())
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:32]
+
+    def __repr__(self) -> str:
+        return (
+            f"Dataset({self.name!r}: {len(self.x_train)} training and {len(self.x_test)} test rows, "
+            f"{self.n_features} features, {self.n_classes} classes)"
+        )

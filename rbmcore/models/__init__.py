@@ -1,0 +1,1 @@
+"""The mathematics. Tensors in, tensors out."""

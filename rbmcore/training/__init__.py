@@ -1,0 +1,1 @@
+"""Settings, the step-wise trainer, measurements and stored runs."""

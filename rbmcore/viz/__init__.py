@@ -1,0 +1,1 @@
+"""Arrays and histories turned into mosaics, charts and figures."""
