@@ -1,0 +1,110 @@
+"""A Dataset in a folder: safetensors for the arrays and JSON for the rest."""
+
+import hashlib
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+
+FORMAT_VERSION = 1
+ARRAYS_FILE, RECORD_FILE = "rows.safetensors", "dataset.json"
+_ARRAYS = ("x_train", "y_train", "x_test", "y_test")
+
+
+def save_dataset(data: Dataset, folder: Path) -> None:
+    """Write the folder whole or not at all. One that holds the same data already is left alone."""
+    if _holds(folder, data):
+        return
+    record = {
+        "format": FORMAT_VERSION,
+        "name": data.name,
+        "fingerprint": data.fingerprint,
+        "n_train": len(data.x_train),
+        "n_test": len(data.x_test),
+        "n_features": data.n_features,
+        "class_names": data.class_names,
+        "image_shape": data.image_shape,
+        "visible": data.visible,
+        "feature_names": data.feature_names,
+        "preprocessing": dict(data.preprocessing),
+    }
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
+            draft = Path(scratch, "new")
+            draft.mkdir()
+            save_file(
+                {name: np.ascontiguousarray(getattr(data, name)) for name in _ARRAYS}, draft / ARRAYS_FILE
+            )
+            (draft / RECORD_FILE).write_text(json.dumps(record, indent=1), encoding="utf-8")
+            if (folder / RECORD_FILE).exists():
+                folder.rename(Path(scratch, "old"))
+            draft.rename(folder)
+    except (OSError, SafetensorError) as error:
+        if not _holds(folder, data):  # another thread may have saved the same data first
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(
+                f"The dataset {data.name!r} could not be saved: {cause}. "
+                "Free some disk space, or set RBMCORE_HOME to a folder that can be written."
+            ) from error
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """A saved dataset's name, sizes, classes and preprocessing, without its arrays."""
+    try:
+        record = json.loads((folder / RECORD_FILE).read_text(encoding="utf-8"))
+        newer = record["format"] > FORMAT_VERSION
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(folder) from error
+    if newer:
+        raise InputError(f"The saved dataset {folder.name!r} is from a newer RBM Lab. Upgrade to open it.")
+    if not record.keys() >= {"name", "n_train", "n_test", "n_features", "class_names"}:
+        raise _damaged(folder)
+    return record
+
+
+def open_dataset(folder: Path) -> Dataset:
+    """The dataset that `save_dataset` wrote, checked against its fingerprint."""
+    record = read_record(folder)
+    try:
+        arrays = load_file(folder / ARRAYS_FILE)
+        data = Dataset(
+            name=str(record["name"]),
+            **{name: arrays[name] for name in _ARRAYS},
+            class_names=tuple(map(str, record["class_names"])),
+            image_shape=tuple(map(int, record["image_shape"])) if record["image_shape"] else None,
+            visible=str(record["visible"]),
+            feature_names=tuple(map(str, record["feature_names"])) if record["feature_names"] else None,
+            preprocessing=dict(record["preprocessing"]),
+        )
+        sound = data.fingerprint == record["fingerprint"] and data.y_train.max() < data.n_classes
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise _damaged(folder) from error
+    if not sound:
+        raise _damaged(folder)
+    return data
+
+
+def dataset_key(data: Dataset) -> str:
+    """A folder name that differs whenever the rows, the names or the preprocessing do."""
+    described = (data.name, data.class_names, data.image_shape, data.visible, data.feature_names)
+    text = json.dumps([data.fingerprint, described, dict(data.preprocessing)], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _holds(folder: Path, data: Dataset) -> bool:
+    try:
+        return dataset_key(open_dataset(folder)) == dataset_key(data)
+    except InputError:
+        return False
+
+
+def _damaged(folder: Path) -> InputError:
+    return InputError(f"The saved dataset {folder.name!r} is missing or damaged. Load its file again.")
