@@ -71,7 +71,7 @@ CATALOGUE = {
         Entry(
             "mnist-1k",
             "MNIST, 1000 + 1000",
-            "1000 training and 1000 test digits, drawn at random as for Xie's Table I, but not the same draw.",
+            "1000 training and 1000 test digits, drawn as for Xie's Table I (not the same draw).",
             _MNIST_CREDIT,
             partial(published.load_mnist, "mnist-1k", 1000),
             sources.MNIST,

@@ -34,6 +34,15 @@ def needed(source: Source) -> list[RemoteFile]:
     return source.missing() + damaged(source)
 
 
+def status(source: Source | None) -> str:
+    """One of: built in, not downloaded, damaged, ready."""
+    if source is None:
+        return "built in"
+    if source.missing():
+        return "not downloaded"
+    return "damaged" if damaged(source) else "ready"
+
+
 def fetch(source: Source, progress: Progress = lambda done, total: None) -> None:
     """Download what is missing or damaged. A failure or an interruption leaves the cache as it was."""
     files = needed(source)
