@@ -17,7 +17,7 @@ SCALINGS = {
     "global": "all values to mean 0, deviation 1",
     "none": "values as they are",
 }
-_BOUNDED = ("pixels", "range", "minmax")
+BOUNDED = ("pixels", "range", "minmax")
 _BLOCK_VALUES = 1 << 20  # the arithmetic is float64, so it runs on blocks and never on a copy of the data
 
 
@@ -39,7 +39,7 @@ def fit_scaling(x_train: NDArray[Any], kind: str) -> dict[str, Any]:
     if kind not in ("pixels", "none"):
         axis = 0 if kind in ("minmax", "standard") else None
         low, high = np.float64(x_train.min(axis=axis)), np.float64(x_train.max(axis=axis))
-        offset, scale = (low, high - low) if kind in _BOUNDED else _moments(x_train, axis)
+        offset, scale = (low, high - low) if kind in BOUNDED else _moments(x_train, axis)
         # A constant column becomes 0. Its computed deviation may be rounding noise, so the range decides.
         offset, scale = np.where(high > low, offset, low), np.where((high > low) & (scale > 0), scale, 1.0)
     return {"kind": kind, "offset": np.asarray(offset).tolist(), "scale": np.asarray(scale).tolist()}
@@ -69,5 +69,7 @@ def scale_rows(x: ArrayLike, preprocessing: Mapping[str, Any]) -> Rows:
     scaled = np.empty(rows.shape, np.float32)
     for block in _blocks(rows):
         values = (rows[block].astype(np.float64) - offset) / scale
-        scaled[block] = values.clip(0, 1) if scaling["kind"] in _BOUNDED else values
+        scaled[block] = values.clip(0, 1) if scaling["kind"] in BOUNDED else values
+    if shape := preprocessing.get("transpose"):
+        return scaled.reshape(len(rows), *shape).swapaxes(-1, -2).reshape(rows.shape)
     return scaled

@@ -1,0 +1,29 @@
+"""Users' own files as datasets.
+
+`parse` turns files into a `Table` of cells or into labelled `Samples`; `assemble` splits and scales them.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rbmcore.data.dataset import Dataset
+
+
+def read_dataset(path: str | os.PathLike[str], **options: Any) -> Dataset:
+    """Read a table, an NPZ or MATLAB file, or a folder or zip. See `ReadOptions` for the options."""
+    # Imported here because `rbmcore --help` loads this package for the options alone.
+    from rbmcore.data.readers.assemble import assemble
+    from rbmcore.data.readers.files import files_at
+    from rbmcore.data.readers.formats import parse
+    from rbmcore.data.readers.options import ReadOptions
+
+    chosen = ReadOptions.of(options)
+    name = Path(path).expanduser().absolute().name
+    parsed = parse(files_at(Path(path)), name, chosen)
+    test = None
+    if chosen.test:
+        test = parse(files_at(Path(chosen.test)), Path(chosen.test).name, chosen, like=parsed)
+    data = assemble(parsed, test, chosen)
+    return replace(data, preprocessing={**data.preprocessing, "source": os.fspath(path)})

@@ -1,0 +1,78 @@
+"""Which reader a file, or a folder of them, goes to."""
+
+import re
+
+from rbmcore.data.readers import images
+from rbmcore.data.readers.arrays import IDX_NAME, array_contents, load_idx, load_npz
+from rbmcore.data.readers.excel import read_excel
+from rbmcore.data.readers.files import File, gunzipped, is_system_file, reading, unzipped
+from rbmcore.data.readers.matlab import load_matlab
+from rbmcore.data.readers.options import ReadOptions
+from rbmcore.data.readers.samples import Contents, listed
+from rbmcore.data.readers.table import Table
+from rbmcore.data.readers.text import read_text
+from rbmcore.errors import InputError
+
+Parsed = Table | Contents
+_DATA_FILE = re.compile(r"\.(csv|tsv|xlsx|xlsm|npz|mat|zip)(\.gz)?$", re.IGNORECASE)
+_NOT_READ = {
+    (".xlsb", ".ods", ".numbers"): "Save it as .xlsx or CSV",
+    (".pkl", ".pickle", ".pt", ".pth", ".joblib"): "Pickles can run code: save the arrays with numpy.savez",
+    (".npy",): "Save features and labels together, with numpy.savez(path, x=x, y=y)",
+    (".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz"): "Unpack it, or pack it as a zip",
+    (".json", ".jsonl", ".parquet", ".h5", ".hdf5", ".pdf", ".docx"): "Save the data as CSV or NPZ",
+}
+
+
+def parse(files: list[File], name: str, options: ReadOptions, like: Parsed | None = None) -> Parsed:
+    """The slow part of reading. For a test file, `like` is what the training file gave."""
+    with reading(name):
+        return _parse(files, name, options, like, in_archive=False)
+
+
+def _parse(
+    files: list[File], name: str, options: ReadOptions, like: Parsed | None, in_archive: bool
+) -> Parsed:
+    if len(files) > 1:
+        files = [file for file in files if not is_system_file(file.name)]
+    if any(IDX_NAME.search(file.name) for file in files):
+        return array_contents(name, load_idx(files, name), options, like is not None)
+    tables = [file for file in files if _DATA_FILE.search(file.name)]
+    if any(file.suffix in images.SUFFIXES and ("/" in file.name or not tables) for file in files):
+        return images.image_contents(name, files, options, like if isinstance(like, Contents) else None)
+    if len(files) != 1 and len(tables) != 1:
+        held = listed(sorted(file.name for file in tables or files)) or "no files"
+        raise InputError(
+            f"{name!r} holds {held}. Give one data file (and a test file with --test), "
+            "one folder of images a class, or IDX files named as MNIST's are."
+        )
+    chosen = (tables or files)[0]
+    parsed = _parse_file(chosen, options, like, in_archive)
+    if len(files) > 1:
+        parsed.notes.append(f"Not read: {listed([file.name for file in files if file is not chosen])}.")
+    return parsed
+
+
+def _parse_file(file: File, options: ReadOptions, like: Parsed | None, in_archive: bool) -> Parsed:
+    if not file.size:
+        raise InputError(f"{file.name!r} is empty. Export it again.")
+    if file.start(2) == b"\x1f\x8b":
+        file = gunzipped(file)
+    start = file.start(8)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{file.name!r} is an old or locked workbook. Save it as .xlsx, with no password.")
+    for suffixes, advice in _NOT_READ.items():
+        if file.suffix in suffixes:
+            raise InputError(f"{file.name!r} is in a format that is not read. {advice}.")
+    if file.suffix == ".mat" or start.startswith(b"MATLAB "):
+        return array_contents(file.name, load_matlab(file), options, like is not None)
+    if not start.startswith(b"PK\x03\x04") and file.suffix not in (".zip", ".npz", ".xlsx", ".xlsm"):
+        return read_text(file, options)
+    with unzipped(file) as members:
+        if any(member.name == "[Content_Types].xml" for member in members):
+            return read_excel(file, options, like is not None)
+        if file.suffix == ".npz" or (members and all(member.suffix == ".npy" for member in members)):
+            return array_contents(file.name, load_npz(file), options, like is not None)
+        if in_archive:
+            raise InputError(f"{file.name!r} is a zip inside a zip. Unpack the outer one.")
+        return _parse(members, file.name, options, like, in_archive=True)

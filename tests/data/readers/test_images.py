@@ -1,0 +1,114 @@
+"""Folders and zips of images."""
+
+import io
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from rbmcore.data.readers import read_dataset
+
+
+def encoded(image, kind="PNG", **saving):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **saving)
+    return buffer.getvalue()
+
+
+def png(pixels):
+    return encoded(Image.fromarray(pixels))
+
+
+def on_its_side(pixels):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return encoded(Image.fromarray(np.rot90(pixels)), exif=exif)
+
+
+@pytest.fixture
+def folder(pictures, save, tmp_path):
+    """Writes the pictures, every third one through `odd`."""
+
+    def folder(name, odd=png, usual=png):
+        for at, (pixels, digit) in enumerate(zip(*pictures, strict=True)):
+            save((usual if at % 3 else odd)(pixels), f"{name}/{'abé'[digit]}/{at}.png")
+        return tmp_path / name
+
+    return folder
+
+
+FORMS = {
+    "larger": lambda p: png(p.repeat(3, axis=0).repeat(2, axis=1)),
+    "colour": lambda p: png(np.stack([p] * 3, axis=-1)),
+    "palette": lambda p: encoded(Image.fromarray(p).convert("P")),
+    "16 bits": lambda p: png(p.astype(np.uint16) * 257),
+    "transparent": lambda p: png(np.stack([np.full_like(p, 255)] * 3 + [p], axis=-1)),
+    "another format": lambda p: encoded(Image.fromarray(p), "BMP"),
+    "turned by the camera": on_its_side,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_mixed_images_give_the_clean_result(form, folder):
+    data = read_dataset(folder("mixed", FORMS[form]))
+    assert data.fingerprint == read_dataset(folder("clean")).fingerprint
+    assert (data.image_shape, data.visible, data.x_train.max()) == ((8, 8), "bernoulli", 1)
+
+
+def test_black_ink_on_nothing_gets_white_paper(folder):
+    def ink(pixels):
+        return png(np.stack([0 * pixels, pixels], axis=-1))
+
+    data = read_dataset(folder("ink", ink, ink))
+    assert np.allclose(data.x_train, 1 - read_dataset(folder("clean")).x_train, atol=1e-6)
+    assert "Transparent areas became white." in data.preprocessing["notes"]
+
+
+def test_colour_can_be_kept_and_the_size_chosen(folder):
+    path = folder("red", lambda p: png(np.stack([p, 0 * p, 0 * p], axis=-1)))
+    assert "turned to grey" in read_dataset(path).preprocessing["notes"][0]
+    data = read_dataset(path, colour="rgb", image_shape=(4, 6))
+    assert data.image_shape == (3, 4, 6)
+    assert data.x_train[:, :24].sum() > 1.2 * data.x_train[:, 24:48].sum()
+
+
+def test_a_zip_with_a_wrapper_and_system_files(folder, tmp_path):
+    path = folder("clean")
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(path.rglob("*.png"), reverse=True):
+            archive.write(file, f"My data/train/{file.parent.name}/{file.name}")
+        for stray in (
+            "__MACOSX/My data/a/._0.png",
+            "My data/.DS_Store",
+            "My data/train/a/Thumbs.db",
+            "read.txt",
+        ):
+            archive.writestr(stray, "stray")
+    data = read_dataset(tmp_path / "a.zip")
+    assert (data.fingerprint, data.class_names) == (read_dataset(path).fingerprint, ("a", "b", "é"))
+    assert data.preprocessing["notes"] == ["Left out, as not images that can be read: 'read.txt'."]
+
+
+def test_test_images_inside_or_apart(folder, tmp_path):
+    train, test = folder("set/train"), folder("set/test", FORMS["larger"], FORMS["larger"])
+    apart = read_dataset(train, test=test)
+    assert np.array_equal(apart.x_train, apart.x_test)
+    assert len(read_dataset(tmp_path / "set").x_test) == 30
+
+
+def test_faults_in_folders(folder, save, refusal):
+    path = folder("set")
+    assert "outside any class folder: '0.png'" in refusal(path / "a")
+    save((path / "a/0.png").read_bytes(), "set/c/only.png")
+    assert "'c' has only one example" in refusal(path)
+    save((path / "a/0.png").read_bytes()[:60], "set/c/cut.png")
+    assert "'c/cut.png' cannot be read" in refusal(path)
+
+
+@pytest.mark.parametrize("entry", ["../out/a.png", "/out/a.png", "a\\..\\..\\a.png"])
+def test_a_zip_that_points_outside_itself(entry, pictures, refusal, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(entry, png(pictures[0][0]))
+    assert "a path outside it" in refusal(tmp_path / "a.zip")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
