@@ -1,9 +1,12 @@
 """The named datasets. To add one, write its loader and give it a line here."""
 
+import os
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from rbmcore.data import norb, published, sources
 from rbmcore.data.bundled import load_digits, load_mnist_5k
@@ -130,9 +133,9 @@ CATALOGUE = {
 }
 
 
-def find_entry(name: str) -> Entry:
+def find_entry(name: str, otherwise: str = "") -> Entry:
     if name not in CATALOGUE:
-        raise InputError(f"There is no dataset {name!r}. Choose from {', '.join(CATALOGUE)}.")
+        raise InputError(f"There is no dataset {name!r}. Choose from {', '.join(CATALOGUE)}{otherwise}.")
     return CATALOGUE[name]
 
 
@@ -155,20 +158,37 @@ def _warn_of_other_files(name: str, source: Source) -> None:
             return
 
 
-def load_dataset(name: str = DEFAULT_DATASET, *, download: bool = False) -> Dataset:
-    """Load a dataset by name. Nothing is downloaded unless `download` says so.
+def _is_path(name: str | os.PathLike[str]) -> bool:
+    if not isinstance(name, str):
+        return True
+    # A bare word that names no file is a mistyped dataset.
+    return name not in CATALOGUE and (Path(name).name != name or "." in name or os.path.lexists(name))
+
+
+def load_dataset(
+    name: str | os.PathLike[str] = DEFAULT_DATASET, *, download: bool = False, **options: Any
+) -> Dataset:
+    """Load a dataset by name, or your own by its path. Nothing is downloaded unless `download` says so.
+
+    `options` say how to read your own file: see `rbmcore.data.readers.options.ReadOptions`.
 
     >>> load_dataset("digits").x_train.shape
     (1438, 64)
     """
-    entry = find_entry(name)
+    if _is_path(name):
+        from rbmcore.data.readers import read_dataset
+
+        return read_dataset(name, **options)
+    entry = find_entry(str(name), otherwise=", or give the path of your own file")
+    if given := [key for key, value in options.items() if value not in (None, (), [])]:
+        raise InputError(f"The option {given[0]!r} is for your own files, not for {name!r}. Leave it out.")
     if entry.source is None:
         return entry.load()
     if download:
         from rbmcore.data.download import fetch
 
         fetch(entry.source)
-    _require_files(name, entry.source)
+    _require_files(entry.name, entry.source)
     data = entry.load()
-    _warn_of_other_files(name, entry.source)
+    _warn_of_other_files(entry.name, entry.source)
     return data
