@@ -1,0 +1,173 @@
+"""Luo's hybrid third-order RBM. K rows, D visible units, C classes with R relevant units h each, and
+G class-irrelevant units g."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear, softplus
+
+from rbmcore.models.gradient import Gradients, Outer
+from rbmcore.models.noise import Noise
+from rbmcore.models.routing import Masked, Route, route, spread
+from rbmcore.models.visible import Visible
+
+
+class HybridStep(NamedTuple):
+    h_sample: Tensor  # (K, R)
+    g_sample: Tensor  # (K, G)
+    x: Tensor  # (K, D) x⁻, made with the data's label
+
+
+class HybridChain(NamedTuple):
+    """Everything that Luo's Algorithm 1 computes for one batch."""
+
+    x: Tensor  # (K, D)
+    y: Tensor  # (K,)
+    h: Tensor  # (K, R) P(h | x, y)
+    g: Tensor  # (K, G) P(g | x)
+    steps: list[HybridStep]
+    input_negative: Tensor  # (K, C, R) what x⁻ sends to every class's units
+    g_negative: Tensor  # (K, G) P(g | x⁻)
+    p_negative: Tensor  # (K, C) P(y | x⁻) at the temperature
+    y_negative: Tensor | None  # (K,) drawn from it; None when its expectation is used
+
+
+def class_probabilities(relevant_input: Tensor, temperature: float) -> Tensor:
+    """P(y | x) from the (K, C, R) inputs: Luo eq. 21, which is eq. 13 at temperature 1."""
+    return softplus(relevant_input).sum(2).div_(temperature).softmax(1)
+
+
+@dataclass
+class HybridModel:
+    relevant: Tensor  # (C, R, D)
+    relevant_bias: Tensor  # (C, R)
+    irrelevant: Tensor  # (G, D)
+    irrelevant_bias: Tensor  # (G,)
+    visible: Visible
+    route: Callable[[Tensor, int], Route] = route
+
+    @classmethod
+    def start(
+        cls, visible: Visible, shape: tuple[int, int, int], noise: Noise, std: float, relevant_bias: float
+    ) -> "HybridModel":
+        """A new model of `shape` (C, R, G)."""
+        n_classes, n_relevant, n_irrelevant = shape
+        relevant = noise.weights("relevant", (n_classes, n_relevant, len(visible.bias)), std)
+        irrelevant = noise.weights("irrelevant", (n_irrelevant, len(visible.bias)), std)
+        bias = relevant.new_full((n_classes, n_relevant), relevant_bias)
+        return cls(relevant, bias, irrelevant, relevant.new_zeros(n_irrelevant), visible)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.relevant)
+
+    def parameters(self) -> dict[str, Tensor]:
+        return {
+            "relevant": self.relevant,
+            "relevant_bias": self.relevant_bias,
+            "irrelevant": self.irrelevant,
+            "irrelevant_bias": self.irrelevant_bias,
+            "visible_bias": self.visible.bias,
+        }
+
+    def relevant_input(self, x: Tensor) -> Tensor:
+        """What x sends to every class's units: (K, C, R)."""
+        flat = linear(self.visible.centred(x), self.relevant.flatten(0, 1), self.relevant_bias.flatten())
+        return flat.view(len(x), *self.relevant_bias.shape)
+
+    def irrelevant_input(self, x: Tensor) -> Tensor:
+        return linear(self.visible.centred(x), self.irrelevant, self.irrelevant_bias)
+
+    def irrelevant_probabilities(self, x: Tensor) -> Tensor:
+        """P(g = 1 | x), Luo eq. 10."""
+        return self.irrelevant_input(x).sigmoid_()
+
+    def relevant_probabilities(self, x: Tensor, y: Tensor) -> Tensor:
+        """P(h = 1 | x, y), Luo eq. 11."""
+        own = self.route(y, self.n_classes).up(self.visible.centred(x), self.relevant)
+        return own.add_(self.relevant_bias[y]).sigmoid_()
+
+    def visible_mean(self, h: Tensor, g: Tensor, y: Tensor) -> Tensor:
+        """E[x | g, h, y], Luo eq. 12."""
+        drive = self.route(y, self.n_classes).down(h, self.relevant)
+        return self.visible.mean(drive.add_(self.visible.bias).addmm_(g, self.irrelevant))
+
+    def class_probabilities(self, x: Tensor, temperature: float = 1.0) -> Tensor:
+        """P(y | x). The irrelevant units cancel out of it."""
+        return class_probabilities(self.relevant_input(x), temperature)
+
+    def free_energy(self, x: Tensor) -> Tensor:
+        """−log Σ exp(−E(x, y, g, h)) over g and h, for each class: (K, C). The numerator of Luo eq. 9."""
+        shared = self.visible.energy(x) - softplus(self.irrelevant_input(x)).sum(1)
+        return shared[:, None] - softplus(self.relevant_input(x)).sum(2)
+
+    def chain(
+        self,
+        x: Tensor,
+        y: Tensor,
+        n_steps: int,
+        noise: Noise,
+        *,
+        temperature: float,
+        sample_visible: bool,
+        sample_label: bool,
+    ) -> HybridChain:
+        """Luo's Algorithm 1: sample g and h, then x⁻ with y fixed, then y⁻ from P(y | x⁻)."""
+        h = h_data = self.relevant_probabilities(x, y)
+        g = g_data = self.irrelevant_probabilities(x)
+        steps = []
+        for left in reversed(range(n_steps)):
+            h_sample, g_sample = noise.bernoulli("h", h), noise.bernoulli("g", g)
+            x_negative = self.visible_mean(h_sample, g_sample, y)
+            if sample_visible:
+                x_negative = self.visible.sample(x_negative, noise)
+            steps.append(HybridStep(h_sample, g_sample, x_negative))
+            g = self.irrelevant_probabilities(x_negative)
+            if left:
+                h = self.relevant_probabilities(x_negative, y)
+        input_negative = self.relevant_input(x_negative)
+        p_negative = class_probabilities(input_negative, temperature)
+        y_negative = noise.categorical("y", p_negative) if sample_label else None
+        return HybridChain(x, y, h_data, g_data, steps, input_negative, g, p_negative, y_negative)
+
+    def gradients(self, chain: HybridChain, alpha: float = 0.0, temperature: float = 1.0) -> Gradients:
+        """K times the updates of Luo eq. 15 and 16, plus α · T · ∇log P(y | x), which is not in the paper."""
+        x_negative = chain.steps[-1].x
+        x = self.visible.centred(torch.cat([chain.x, x_negative]))  # (2K, D)
+        g = torch.cat([chain.g, -chain.g_negative])  # (2K, G)
+        shared: Gradients = {
+            "irrelevant": Outer(g, x),
+            "irrelevant_bias": g.sum(0),
+            "visible_bias": (chain.x - x_negative).sum(0),
+        }
+        if chain.y_negative is not None and not alpha:  # each row touches one class's units
+            rows = torch.arange(len(chain.y), device=x.device)
+            h = torch.cat([chain.h, -chain.input_negative[rows, chain.y_negative].sigmoid_()])  # (2K, R)
+            y = torch.cat([chain.y, chain.y_negative])
+            return shared | {
+                "relevant": self.route(y, self.n_classes).outer(h, x),
+                "relevant_bias": self._one_hot(y).T @ h,
+            }
+        positive = spread(chain.h, self._one_hot(chain.y))
+        if alpha:
+            positive += alpha * temperature * self._label_slope(chain.x, chain.y, temperature)
+        share = chain.p_negative if chain.y_negative is None else self._one_hot(chain.y_negative)
+        h = torch.cat([positive, chain.input_negative.sigmoid().mul_(-share[:, :, None])])  # (2K, C, R)
+        return shared | {"relevant": Outer(h.flatten(1), x), "relevant_bias": h.sum(0)}
+
+    def discriminative_gradients(self, x: Tensor, y: Tensor, temperature: float) -> Gradients:
+        """∇ Σ log P(y | x), which fine-tuning ascends (Luo, section 6.1)."""
+        slope = self._label_slope(x, y, temperature)
+        return {"relevant": Outer(slope.flatten(1), self.visible.centred(x)), "relevant_bias": slope.sum(0)}
+
+    def _label_slope(self, x: Tensor, y: Tensor, temperature: float) -> Tensor:
+        """∂ log P(y | x) / ∂ (each relevant unit's input): (K, C, R)."""
+        inputs = self.relevant_input(x)
+        miss = (self._one_hot(y) - class_probabilities(inputs, temperature)) / temperature
+        return inputs.sigmoid_().mul_(miss[:, :, None])
+
+    def _one_hot(self, y: Tensor) -> Tensor:
+        return Masked(y, self.n_classes).mask

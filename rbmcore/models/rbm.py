@@ -1,0 +1,81 @@
+"""The plain RBM and contrastive divergence (Xie, section II). K rows, D visible and F hidden units."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear, softplus
+
+from rbmcore.models.gradient import Gradients, Outer
+from rbmcore.models.noise import Noise
+from rbmcore.models.visible import Visible
+
+
+class GibbsStep(NamedTuple):
+    h_sample: Tensor  # (K, F) drawn from the probabilities before
+    x: Tensor  # (K, D) the visible layer's answer: its mean, or a sample
+    h: Tensor  # (K, F) P(h | x)
+
+
+class Chain(NamedTuple):
+    """A batch, its hidden probabilities, and the Gibbs steps that lead away from it."""
+
+    x: Tensor
+    h: Tensor
+    steps: list[GibbsStep]
+
+
+@dataclass
+class RBMModel:
+    weights: Tensor  # (F, D)
+    hidden_bias: Tensor  # (F,)
+    visible: Visible
+
+    @classmethod
+    def start(cls, visible: Visible, n_hidden: int, noise: Noise, std: float) -> "RBMModel":
+        weights = noise.weights("weights", (n_hidden, len(visible.bias)), std)
+        return cls(weights, weights.new_zeros(n_hidden), visible)
+
+    def parameters(self) -> dict[str, Tensor]:
+        return {"weights": self.weights, "hidden_bias": self.hidden_bias, "visible_bias": self.visible.bias}
+
+    def hidden_input(self, x: Tensor) -> Tensor:
+        return linear(self.visible.centred(x), self.weights, self.hidden_bias)
+
+    def hidden_probabilities(self, x: Tensor) -> Tensor:
+        """P(h = 1 | x), Xie eq. 4."""
+        return self.hidden_input(x).sigmoid_()
+
+    def visible_mean(self, h: Tensor) -> Tensor:
+        """E[x | h], Xie eq. 5."""
+        return self.visible.mean(torch.addmm(self.visible.bias, h, self.weights))
+
+    def free_energy(self, x: Tensor) -> Tensor:
+        """−log Σₕ exp(−E(x, h)): the numerator of Xie eq. 3."""
+        return self.visible.energy(x) - softplus(self.hidden_input(x)).sum(1)
+
+    def chain(self, x: Tensor, n_steps: int, noise: Noise, *, sample_visible: bool) -> Chain:
+        """Run Gibbs sampling from the data."""
+        chain = Chain(x, h := self.hidden_probabilities(x), [])
+        for _ in range(n_steps):
+            h_sample = noise.bernoulli("h", h)
+            x = self.visible_mean(h_sample)
+            if sample_visible:
+                x = self.visible.sample(x, noise)
+            h = self.hidden_probabilities(x)
+            chain.steps.append(GibbsStep(h_sample, x, h))
+        return chain
+
+    def gradients(self, chain: Chain, penalty_slope: Tensor | None = None) -> Gradients:
+        """K times the update of Xie eq. 16: CD (eq. 7 to 9), less a penalty whose ∂/∂H is `penalty_slope`."""
+        end, h = chain.steps[-1], chain.h
+        if penalty_slope is not None:
+            # δ of Algorithm 1 multiplies the same x as the positive phase, so it joins that product.
+            h = h - penalty_slope * h * (1 - h)
+        hidden = torch.cat([h, -end.h])  # (2K, F)
+        return {
+            "weights": Outer(hidden, self.visible.centred(torch.cat([chain.x, end.x]))),
+            "hidden_bias": hidden.sum(0),
+            "visible_bias": (chain.x - end.x).sum(0),
+        }
