@@ -1,0 +1,146 @@
+"""Luo's hybrid RBM: generative epochs under the paper's stopping rule, then optional fine-tuning."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from rbmcore.models.gradient import adam, dense
+from rbmcore.models.hybrid import HybridChain, HybridModel
+from rbmcore.models.noise import Noise
+from rbmcore.training.learners.base import Labelled, Task
+from rbmcore.training.learners.contrastive import STUCK, ContrastiveLearner
+from rbmcore.training.metrics import error_rate
+from rbmcore.training.settings import Settings
+
+FINE_TUNED = ("relevant", "relevant_bias")
+
+
+def temperature_at(settings: Settings, time: float) -> float:
+    return settings.temperature * (1 - (1 - settings.cooling) * min(time / settings.epochs, 1))
+
+
+class HybridLearner(ContrastiveLearner):
+    """Its notes: `lowest_error` on the training rows and the `lowest_at` epoch, `stopped_at` once the
+    stopping rule has fired, and fine-tuning's `adam_steps` and `best_error` on the validation rows."""
+
+    def __init__(self, settings: Settings, task: Task, noise: Noise) -> None:
+        super().__init__(settings, task, noise)
+        shape = (task.n_classes, settings.n_relevant, settings.n_irrelevant)
+        self.model = HybridModel.start(self.visible, shape, noise, settings.init_std, settings.relevant_bias)
+
+    @staticmethod
+    def n_units(settings: Settings, n_features: int, n_classes: int) -> int:
+        return n_classes * settings.n_relevant + settings.n_irrelevant
+
+    def parameters(self) -> dict[str, Tensor]:
+        return self.model.parameters()
+
+    def generative_epochs(self, settings: Settings) -> int:
+        return min(self.notes.get("stopped_at", settings.epochs), settings.epochs)
+
+    def planned_epochs(self, settings: Settings) -> int:
+        return self.generative_epochs(settings) + settings.finetune_epochs
+
+    def further(self, settings: Settings, epochs: int) -> dict[str, Any]:
+        name = "finetune_epochs" if "adam_steps" in self.notes else "epochs"
+        return {name: getattr(settings, name) + epochs}
+
+    def changed(self, names: set[str], settings: Settings, time: float) -> None:
+        if names & {"epochs", "patience"} and self.notes.pop("stopped_at", None) is not None:
+            self.notes["lowest_at"] = int(time)
+
+    def milestones(self, settings: Settings) -> dict[str, int]:
+        if settings.finetune_epochs:
+            return {"fine-tuning": self.generative_epochs(settings)}
+        return {"stopping rule": self.notes["stopped_at"]} if "stopped_at" in self.notes else {}
+
+    def chain(self, batch: Labelled, settings: Settings, time: float) -> HybridChain:
+        return self.model.chain(
+            *batch,
+            settings.cd_steps,
+            self.noise,
+            temperature=temperature_at(settings, time),
+            sample_visible=settings.sample_visible,
+            sample_label=settings.sample_label,
+        )
+
+    def update(self, batch: Labelled, settings: Settings, time: float) -> None:
+        if time >= self.generative_epochs(settings):
+            self._fine_tune(batch, settings, time)
+            return
+        chain = self.chain(batch, settings, time)
+        gradients = self.model.gradients(chain, settings.alpha, temperature_at(settings, time))
+        self.apply(gradients, len(batch.x), settings, time)
+
+    def _fine_tune(self, batch: Labelled, settings: Settings, time: float) -> None:
+        if "adam_steps" not in self.notes:
+            self._remember_if_best()  # the generative model is a candidate too
+        step = self.notes["adam_steps"] = self.notes.get("adam_steps", 0) + 1
+        x = batch.x
+        if settings.finetune_dropout:  # a hidden input takes the value that the weights see as zero
+            kept = self.noise.uniform("dropout", x.shape).ge_(settings.finetune_dropout)
+            seen = self.visible.centred(x)
+            x = x - seen + seen * kept / (1 - settings.finetune_dropout)
+        gradients = self.model.discriminative_gradients(x, batch.y, settings.finetune_temperature)
+        rate = settings.finetune_rate * (self.planned_epochs(settings) - time) / settings.finetune_epochs
+        for name in FINE_TUNED:
+            parameter = self.parameters()[name]
+            gradient = dense(gradients[name], parameter) / len(x)
+            adam(
+                parameter, gradient, self.slot("mean", name), self.slot("square", name), step=step, rate=rate
+            )
+
+    def _remember_if_best(self) -> None:
+        if self.task.validation is None:
+            return
+        error = error_rate(self.model.class_probabilities, *self.task.validation)
+        if error <= self.notes.get("best_error", 1):
+            self.notes["best_error"] = error
+            for name in FINE_TUNED:
+                self.slot("best", name).copy_(self.parameters()[name])
+
+    def end_epoch(self, settings: Settings, epochs_done: int) -> None:
+        if epochs_done > self.generative_epochs(settings):
+            self._remember_if_best()
+            if epochs_done >= self.planned_epochs(settings) and "best_error" in self.notes:
+                for name in FINE_TUNED:
+                    self.parameters()[name].copy_(self.slot("best", name))
+        elif settings.patience:
+            error = error_rate(self.model.class_probabilities, *self.task.train)
+            if error < self.notes.get("lowest_error", 2):
+                self.notes.update(lowest_error=error, lowest_at=epochs_done)
+            elif epochs_done - self.notes["lowest_at"] >= settings.patience:
+                self.notes["stopped_at"] = epochs_done
+
+    def trouble(self, probe: Labelled, settings: Settings) -> str | None:
+        if found := super().trouble(probe, settings):
+            return found
+        silent = self.model.relevant_input(probe.x).amax((0, 2)).sigmoid() < STUCK / 1000
+        if count := int(silent[probe.y.unique()].sum()):
+            otherwise = ", or raise the temperature" if settings.centre else ", or centre the inputs"
+            return f"The relevant units of {count} of the classes died. {self.remedy(settings, otherwise)}"
+        return None
+
+    def features(self, x: Tensor) -> Tensor:
+        inputs = [self.model.relevant_input(x).flatten(1), self.model.irrelevant_input(x)]
+        return torch.cat(inputs, 1).sigmoid_()
+
+    def components(self) -> Tensor:
+        return torch.cat([self.model.relevant.flatten(0, 1), self.model.irrelevant])
+
+    def hidden_biases(self) -> Tensor:
+        return torch.cat([self.model.relevant_bias.flatten(), self.model.irrelevant_bias])
+
+    def unit_groups(self) -> dict[str, slice]:
+        split = self.model.relevant_bias.numel()
+        return {"relevant": slice(0, split), "irrelevant": slice(split, split + len(self.model.irrelevant))}
+
+    def class_probabilities(self, x: Tensor) -> Tensor:
+        return self.model.class_probabilities(x)
+
+    def reconstruct(self, x: Tensor) -> Tensor:
+        """With the label that the model itself finds most likely."""
+        y = self.class_probabilities(x).argmax(1)
+        h, g = self.model.relevant_probabilities(x, y), self.model.irrelevant_probabilities(x)
+        return self.model.visible_mean(h, g, y)

@@ -1,0 +1,128 @@
+"""Measurements of a learner. None of them draws from the training generator."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rbmcore.data.dataset import Labels, Rows
+from rbmcore.data.splits import balanced_order
+from rbmcore.training.learners.base import Labelled, Learner
+from rbmcore.training.metrics import agreement, in_blocks, nearest_rows, quick_nearest_rows, unit_scatter
+
+REFERENCE_ROWS, SCORED_ROWS = 4000, 1000
+"""Live curves use at most this many training and held-out rows, the same ones throughout a run."""
+MAP_ROWS, SHOWN_ROWS = 300, 20
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """What one measurement saw, for drawing."""
+
+    separation: Rows  # (units,) the share of each unit's variance that lies between classes
+    originals: Rows  # (SHOWN_ROWS, D)
+    reconstructions: Rows | None
+    points: Rows  # (MAP_ROWS, 2)
+    point_labels: Labels
+
+
+def subsample(rows: Labelled, most: int) -> Labelled:
+    if len(rows.y) <= most:
+        return rows
+    chosen = torch.from_numpy(np.sort(balanced_order(rows.y.cpu().numpy(), seed=0)[:most])).to(rows.y.device)
+    return Labelled(rows.x[chosen], rows.y[chosen])
+
+
+def norms(learner: Learner) -> dict[str, float]:
+    """The mean length of the units' weight vectors, by kind of unit (Luo's Figure 5)."""
+    lengths = torch.linalg.vector_norm(learner.components(), dim=1)
+    groups = {f"{name}_norm": lengths[part] for name, part in learner.unit_groups().items()}
+    return {name: float(group.mean()) for name, group in (groups or {"norm": lengths}).items() if len(group)}
+
+
+def full_accuracy(learner: Learner, rows: Labelled) -> float:
+    """On all of `rows`: by P(y|x) where the model has it, and otherwise by 1-NN among all training rows."""
+    train = learner.task.train
+    if learner.class_probabilities(rows.x[:1]) is None:
+        return agreement(train.y[nearest_rows(train.x, rows.x, learner.features)], rows.y)
+
+    def predict(x: Tensor) -> Tensor:
+        probabilities = learner.class_probabilities(x)
+        assert probabilities is not None
+        return probabilities.argmax(1)
+
+    return agreement(in_blocks(predict, rows.x), rows.y)
+
+
+def steady_map(features: Tensor, previous: Rows | None) -> Rows:
+    """The two leading principal components at unit spread, turned to lie as close as can be to `previous`."""
+    centred = features - features.mean(0)
+    start = np.random.default_rng(0).standard_normal((len(features), 6), dtype=np.float32)
+    if previous is not None:
+        start[:, :2] = previous
+    basis = torch.from_numpy(start).to(features.device)
+    for _ in range(4):  # subspace iteration: a full decomposition would cost more than the other scores
+        basis = torch.linalg.qr(centred @ (centred.T @ basis)).Q
+    small = basis.T @ centred
+    values, vectors = np.linalg.eigh((small @ small.T).cpu().numpy())
+    points = np.zeros((len(features), 2), np.float32)
+    leading = (basis.cpu().numpy() @ vectors * np.sqrt(values.clip(0)))[:, :-3:-1]
+    points[:, : leading.shape[1]] = leading / (np.sqrt(np.square(leading).mean()) + 1e-12)
+    if previous is None:
+        return points
+    left, _, right = np.linalg.svd(points.T @ previous)  # orthogonal Procrustes
+    return points @ left @ right
+
+
+class Monitor:
+    """Scores a learner on fixed rows: `scored` against their nearest neighbours among `reference`."""
+
+    def __init__(self, train: Labelled, held_out: Labelled) -> None:
+        self.reference = subsample(train, REFERENCE_ROWS)
+        self.scored = subsample(held_out, SCORED_ROWS)
+        self.is_subsample = len(train.y) > REFERENCE_ROWS or len(held_out.y) > SCORED_ROWS
+        order = balanced_order(self.scored.y.cpu().numpy(), seed=0)
+        self._mapped = torch.from_numpy(order[:MAP_ROWS]).to(train.y.device)
+        shown = self._mapped[:SHOWN_ROWS]
+        self._shown = shown[self.scored.y[shown].argsort(stable=True)]
+
+    def _nn_accuracy(self, reference: Tensor, scored: Tensor) -> float:
+        return agreement(self.reference.y[quick_nearest_rows(reference, scored)], self.scored.y)
+
+    @cached_property
+    def raw_accuracy(self) -> float:
+        """1-NN on the inputs themselves."""
+        return self._nn_accuracy(self.reference.x, self.scored.x)
+
+    def measure(self, learner: Learner, previous: Glimpse | None) -> tuple[dict[str, float], Glimpse] | None:
+        """The scores and a glimpse, or None while the model's output is not finite."""
+        x, y = self.scored
+        reference, features = learner.features(self.reference.x), learner.features(x)
+        if not features.sum().isfinite():
+            return None
+        scores = {
+            f"nn_{name}": self._nn_accuracy(reference[:, part], features[:, part])
+            for name, part in learner.unit_groups().items()
+            if part.stop > part.start
+        }
+        probabilities = learner.class_probabilities(x)
+        if probabilities is None:
+            scores["accuracy"] = self._nn_accuracy(reference, features)
+        else:
+            scores["accuracy"] = agreement(probabilities.argmax(1), y)
+        within, between = unit_scatter(features, y, learner.task.n_classes)
+        scores |= {"within_scatter": float(within.sum()), "between_scatter": float(between.sum())}
+        rebuilt = learner.reconstruct(x[self._mapped])
+        if rebuilt is not None:
+            scores["reconstruction_error"] = float((rebuilt - x[self._mapped]).square().mean())
+        shown = learner.reconstruct(x[self._shown])
+        mapped = features[self._mapped, learner.unit_groups().get("relevant", slice(None))]
+        return scores, Glimpse(
+            separation=(between / (within + between + 1e-12)).cpu().numpy(),
+            originals=x[self._shown].cpu().numpy(),
+            reconstructions=None if shown is None else shown.cpu().numpy(),
+            points=steady_map(mapped, None if previous is None else previous.points),
+            point_labels=y[self._mapped].cpu().numpy(),
+        )

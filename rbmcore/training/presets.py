@@ -1,0 +1,63 @@
+"""Starting points, kept as TOML files in preset_files/: `general.toml`, and one named for each dataset.
+
+A file holds `[PRESET.METHOD]` tables, where METHOD may be `all`, and a line `about` in each `[PRESET]`.
+A preset is offered for the methods that have a table in it, and is laid over the one named `default`.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+from rbmcore.training.data_defaults import data_defaults
+from rbmcore.training.settings import TABLE, Settings
+
+DEFAULT = "default"
+
+
+@cache
+def _files() -> dict[str, dict[str, Any]]:
+    folder = Path(__file__).with_name("preset_files")
+    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in folder.glob("*.toml")}
+
+
+def _presets_of(data: Dataset) -> dict[str, Any]:
+    return {} if data.preprocessing else _files().get(data.name, {})  # a user's "digits" is not ours
+
+
+def _values(preset: Mapping[str, Any], method: str) -> dict[str, Any]:
+    shared = {name: value for name, value in preset.get("all", {}).items() if method in TABLE[name].methods}
+    return shared | preset.get(method, {})
+
+
+def method_defaults(method: str) -> Settings:
+    """The settings of a method before any dataset is known."""
+    return Settings(method).changed(_values(_files()["general"][DEFAULT], method))
+
+
+def presets_for(data: Dataset, method: str) -> dict[str, str]:
+    """The presets on offer, each with its one-line description."""
+    presets = _files()["general"] | _presets_of(data)
+    return {
+        name: preset.get("about", "")
+        for name, preset in presets.items()
+        if name == DEFAULT or method in preset
+    }
+
+
+def resolve(data: Dataset, method: str, preset: str = DEFAULT, /, **changes: Any) -> Settings:
+    """The settings of a run: the method's defaults, then the data's, then the preset, then `changes`."""
+    settings = method_defaults(method)
+    if preset not in (offered := presets_for(data, method)):
+        raise InputError(
+            f"There is no preset {preset!r:.60} for {method} on {data.name}. Try {', '.join(offered)}."
+        )
+    own = _presets_of(data)
+    settings = settings.changed(data_defaults(data, settings, has_presets=bool(own)))
+    settings = settings.changed(_values(own.get(DEFAULT, {}), method))
+    if preset != DEFAULT:
+        settings = settings.changed(_values((_files()["general"] | own)[preset], method))
+    return settings.changed(changes)

@@ -1,0 +1,194 @@
+"""The one trainer behind the app, the command line, the estimators and the sweeps."""
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from rbmcore.errors import InputError
+from rbmcore.models.noise import Noise
+from rbmcore.training.learners.base import Labelled, Task
+from rbmcore.training.limits import check_size
+from rbmcore.training.methods import METHODS
+from rbmcore.training.settings import TABLE, Settings
+
+PROBE_ROWS = 100
+
+
+class Event(NamedTuple):
+    """A change of settings, made after `step` batches."""
+
+    step: int
+    changes: dict[str, Any]
+
+
+class State(NamedTuple):
+    """A trainer at one moment, without its data: JSON-ready values, and tensors of its own."""
+
+    record: dict[str, Any]
+    tensors: dict[str, Tensor]
+
+
+def pick_device(settings: Settings) -> torch.device:
+    name = settings.used().get("device", "cpu")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("device is cuda, but torch finds no CUDA device here. Use cpu or auto.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+class Trainer:
+    """Advances a learner batch by batch.
+
+    The same task, settings, events and thread count give the same weights, however the batches are grouped
+    into calls, and whether or not the trainer was copied or restored on the way. `script` holds changes to
+    make when their step comes, which replays a steered run.
+    """
+
+    def __init__(self, settings: Settings, task: Task, script: Iterable[Event] = ()) -> None:
+        check_size(settings, task.train.x.shape[1], task.n_classes)
+        self.device = pick_device(settings)
+        held_out = None if task.validation is None else self.on_device(task.validation)
+        self.task = Task(self.on_device(task.train), task.n_classes, held_out)
+        self.initial_settings = self.settings = settings
+        self.noise = Noise(settings.seed, self.device)
+        self.learner = METHODS[settings.method].learner(settings, self.task, self.noise)
+        self.batch_size = self.learner.batch_size(settings)
+        self.batches_per_epoch = math.ceil(len(task.train.x) / self.batch_size)
+        self.step = 0
+        self.events: list[Event] = []
+        self.script = list(script)
+        self.failure: str | None = None
+        """Why training stopped at its last good state. Any change of settings clears it."""
+        self._order = (-1, torch.empty(0))
+        stride = math.ceil(len(task.train.x) / PROBE_ROWS)
+        self._probe = Labelled(self.task.train.x[::stride], self.task.train.y[::stride])
+        self._follow_script()
+        self._last_good = self._snapshot()
+
+    def on_device(self, rows: Labelled) -> Labelled:
+        return Labelled(rows.x.to(self.device), rows.y.to(self.device))
+
+    @property
+    def epoch(self) -> float:
+        """Epochs done: 2.5 is half-way through the third."""
+        return self.step / self.batches_per_epoch
+
+    @property
+    def planned_epochs(self) -> int:
+        return self.learner.planned_epochs(self.settings)
+
+    @property
+    def done(self) -> bool:
+        return self.failure is not None or self.epoch >= self.planned_epochs
+
+    @property
+    def batches_left_in_epoch(self) -> int:
+        return self.batches_per_epoch - self.step % self.batches_per_epoch
+
+    def next_batch(self) -> Labelled:
+        """The rows that the next update will see. Asking changes nothing."""
+        epoch, batch = divmod(self.step, self.batches_per_epoch)
+        x, y = self.task.train
+        if self._order[0] != epoch:  # a function of the seed and the epoch, so it need not be saved
+            order = Noise(self.settings.seed).host(f"order {epoch}").permutation(len(x))
+            self._order = (epoch, torch.from_numpy(order).to(self.device))
+        rows = self._order[1][batch * self.batch_size : (batch + 1) * self.batch_size]
+        return Labelled(x.index_select(0, rows), y.index_select(0, rows))
+
+    def advance(self, batches: int = 1) -> None:
+        """Train on that many batches, or as many as the plan has left."""
+        for _ in range(batches):
+            if self.done:
+                return
+            self.learner.update(self.next_batch(), self.settings, self.epoch)
+            self.step += 1
+            if self.step % self.batches_per_epoch == 0:
+                self._end_epoch()
+            self._follow_script()
+
+    def train(self, until: float = math.inf) -> None:
+        """Train to the end of the plan, or of epoch `until`."""
+        while not self.done and self.epoch < until:
+            self.advance(self.batches_left_in_epoch)
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Change settings from the next batch on, and record it."""
+        wanted = self.settings.changed(changes)
+        made = wanted.difference(self.settings)
+        if fixed := [name for name in made if not TABLE[name].live]:
+            raise InputError(f"{', '.join(fixed)} cannot change mid-run. Start a new run for that.")
+        if not made:
+            return
+        check_size(wanted, self.task.train.x.shape[1], self.task.n_classes)
+        self.settings, self.failure = wanted, None
+        if self.events and self.events[-1].step == self.step:
+            made = self.events.pop().changes | made
+        self.events.append(Event(self.step, made))
+        self.learner.changed(set(made), wanted, self.epoch)
+
+    def _follow_script(self) -> None:
+        while self.script and self.script[0].step <= self.step:
+            self.change(self.script.pop(0).changes)
+
+    def _end_epoch(self) -> None:
+        failure = self.learner.trouble(self._probe, self.settings)
+        if failure is None:
+            self.learner.end_epoch(self.settings, round(self.epoch))
+            self._last_good = self._snapshot()
+            return
+        # Go back one epoch, but keep the settings: the user mends those, and carries on from there.
+        wanted, script = self.settings, self.script
+        self._restore(self._last_good)
+        self.change(wanted.difference(self.settings))
+        self.script, self.failure = script, failure
+
+    def _snapshot(self) -> State:
+        record = {
+            "initial_settings": dict(vars(self.initial_settings)),
+            "settings": dict(vars(self.settings)),
+            "step": self.step,
+            "events": [[step, dict(changes)] for step, changes in self.events],
+            "script": [[step, dict(changes)] for step, changes in self.script],
+            "failure": self.failure,
+            "notes": copy.deepcopy(self.learner.notes),
+            "noise": self.noise.state(),
+        }
+        return State(record, {name: tensor.clone() for name, tensor in self.learner.state().items()})
+
+    def _restore(self, state: State) -> None:
+        record = state.record
+        self.initial_settings = Settings(**record["initial_settings"])
+        self.settings = Settings(**record["settings"])
+        self.step, self.failure = record["step"], record["failure"]
+        self.events = [Event(step, dict(changes)) for step, changes in record["events"]]
+        self.script = [Event(step, dict(changes)) for step, changes in record["script"]]
+        self.learner.notes = copy.deepcopy(record["notes"])
+        self.learner.load_state(state.tensors)
+        self.noise.load_state(record["noise"])
+
+    def state(self) -> State:
+        """All that `load_state` needs. Within an epoch, that includes the last good state."""
+        record, tensors = self._snapshot()
+        if self._last_good.record["step"] != self.step:
+            record["last_good"] = self._last_good.record
+            tensors |= {f"last_good/{name}": tensor for name, tensor in self._last_good.tensors.items()}
+        return State(record, tensors)
+
+    def load_state(self, state: State) -> None:
+        """Carry on from `state`, which a trainer of the same model and task gave."""
+        own = {name: tensor for name, tensor in state.tensors.items() if "/" not in name}
+        self._restore(State(state.record, own))
+        if "last_good" in state.record:
+            good = {name.partition("/")[2]: tensor for name, tensor in state.tensors.items() if "/" in name}
+            self._last_good = State(state.record["last_good"], good)
+        else:
+            self._last_good = self._snapshot()
+
+    def copy(self) -> "Trainer":
+        """An independent trainer at the same point. Only the data are shared."""
+        twin = Trainer(self.initial_settings, self.task)
+        twin.load_state(self.state())
+        return twin
