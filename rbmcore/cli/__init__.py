@@ -1,0 +1,45 @@
+"""The `rbmcore` command. Each subcommand is a module here, and imports torch only once it runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from rbmcore.errors import InputError
+
+COMMANDS = [
+    "app",
+    "train",
+    "data",
+    "reproduce",
+]
+
+
+def _build() -> typer.Typer:
+    root = typer.Typer(
+        help="RBM Lab: watch and steer supervised Restricted Boltzmann Machines.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in COMMANDS:
+        module = import_module(f"rbmcore.cli.{name}")
+        if isinstance(module.command, typer.Typer):
+            root.add_typer(module.command, name=name)
+        else:
+            root.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return root
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Bad input ends in one line on standard error, and exit status 2."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        status = _build()(arguments, prog_name="rbmcore", standalone_mode=False)
+    except (InputError, typer.TyperException) as error:
+        message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
+        print(f"rbmcore: {' '.join(message.splitlines())}", file=sys.stderr)
+        sys.exit(2)
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(130)
+    sys.exit(status if isinstance(status, int) else 0)

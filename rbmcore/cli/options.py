@@ -1,0 +1,36 @@
+"""The options that say what to train, shared by the commands that do."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from rbmcore.errors import InputError
+from rbmcore.training.settings import EVERY, Settings, find_setting
+
+DatasetOption = Annotated[str, typer.Option(help="A name from `rbmcore data`, or the path of your own data.")]
+MethodOption = Annotated[str, typer.Option(help=f"One of {', '.join(EVERY)}.")]
+PresetOption = Annotated[str, typer.Option(help="A named starting point, such as paper or best.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting (docs/settings.md). Repeat for more."),
+]
+SeedOption = Annotated[int | None, typer.Option(help="Decides the split, the weights and every sample.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def parse_changes(method: str, assignments: Iterable[str] | None, seed: int | None = None) -> dict[str, Any]:
+    """`--set` and `--seed` as checked values."""
+    Settings(method)  # refuses an unknown method
+    changes: dict[str, Any] = {}
+    for assignment in assignments or ():
+        name, equals, text = assignment.partition("=")
+        name = "seed" if name.strip() == "random_state" else name.strip()
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {assignment!r}.")
+        if name == "criterion":  # the estimators' name for what --method says here
+            if text != method.removesuffix("-rbm"):
+                raise InputError(f"criterion={text} does not go with {method}. Choose it with --method.")
+            continue
+        changes[name] = find_setting(name, method).parse(text)
+    return changes if seed is None else changes | {"seed": seed}

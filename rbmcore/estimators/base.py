@@ -1,0 +1,114 @@
+"""What every estimator shares: checking input once, and fitting with the trainer."""
+
+import warnings
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from torch import Tensor
+
+from rbmcore.errors import InputError
+from rbmcore.training.data_defaults import safe_rate
+from rbmcore.training.learners.contrastive import ContrastiveLearner
+from rbmcore.training.presets import method_defaults
+from rbmcore.training.settings import Settings, settings_of
+from rbmcore.training.split import check_range, make_task
+from rbmcore.training.trainer import Trainer
+
+
+def to_array(tensor: Tensor) -> NDArray[Any]:
+    return tensor.cpu().numpy().copy()
+
+
+class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Parameters are rows of the table of settings. One left at None takes the method's default."""
+
+    def _method(self) -> str:
+        raise NotImplementedError
+
+    def _settings(self) -> Settings:
+        method, given = self._method(), self.get_params()
+        values = {name: given[name] for name in settings_of(method) if given.get(name) is not None}
+        defaults = method_defaults(method)
+        if "learning_rate" not in values and values.get("visible") == "gaussian":
+            values["learning_rate"] = safe_rate(defaults)
+        seed = given.get("random_state", 0)
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return defaults.changed({"validation": 0, "seed": seed} | values)
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn from X of shape (n_samples, n_features), and from its labels y if the method uses them."""
+        settings = self._settings()
+        checks = {"accept_sparse": "csr", "dtype": np.float32}
+        if get_tags(self).target_tags.required:
+            x, given = validate_data(self, X, y, **checks)
+            check_classification_targets(given)
+            classes, labels = np.unique(given, return_inverse=True)
+            if len(classes) < 2:
+                raise InputError(
+                    f"{type(self).__name__} needs two classes or more, but y has only one class."
+                )
+        else:
+            x = validate_data(self, X, **checks)
+            classes, labels = np.zeros(1), np.zeros(x.shape[0])
+        x = x.toarray() if sparse.issparse(x) else x
+        try:
+            check_range(x, settings)
+        except InputError as problem:
+            warnings.warn(str(problem), UserWarning, stacklevel=2)
+        trainer = Trainer(settings, make_task(x, labels.astype(np.int64), len(classes), settings))
+        if advice := trainer.learner.advice(settings):
+            warnings.warn(advice, UserWarning, stacklevel=2)
+        trainer.train()
+        if trainer.failure:
+            message = f"Training stopped after {trainer.epoch:g} good epochs. {trainer.failure}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self.adopt(trainer, classes)
+
+    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+        """Become fitted, with a copy of the trainer's model."""
+        self.components_ = to_array(trainer.learner.components())
+        self._n_features_out, self.n_features_in_ = self.components_.shape
+        if get_tags(self).target_tags.required:
+            self.classes_ = classes
+        return self
+
+    def _rows(self, X: ArrayLike) -> Any:
+        check_is_fitted(self, "components_")
+        return validate_data(self, X, accept_sparse="csr", dtype=(np.float64, np.float32), reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class BoltzmannEstimator(TrainedEstimator):
+    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+        super().adopt(trainer, classes)
+        learner = trainer.learner
+        assert isinstance(learner, ContrastiveLearner)
+        self.intercept_visible_ = to_array(learner.visible.bias)
+        self.intercept_hidden_ = to_array(learner.hidden_biases())
+        if learner.visible.centre is not None:  # W(x − μ) + c = Wx + (c − Wμ)
+            self.intercept_hidden_ -= self.components_ @ to_array(learner.visible.centre)
+        self.n_iter_ = round(trainer.epoch)
+        return self
+
+    def _inputs(self, x: Any, units: slice = slice(None)) -> NDArray[Any]:
+        return x @ self.components_[units].T + self.intercept_hidden_[units]
+
+    def transform(self, X: ArrayLike) -> NDArray[Any]:
+        """Each hidden unit's probability of being on: (n_samples, n_units), in the order of `components_`."""
+        inputs = self._inputs(self._rows(X))
+        return expit(inputs, out=inputs)
