@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rbmcore.data.catalogue import load_dataset
-    from rbmcore.estimators import RBM, HybridRBM, SubspaceRBM
+    from rbmcore.estimators import FDA, MFA, RBM, HybridRBM, SubspaceRBM
 
-__all__ = ["RBM", "HybridRBM", "SubspaceRBM", "load_dataset"]
+__all__ = ["FDA", "MFA", "RBM", "HybridRBM", "SubspaceRBM", "load_dataset"]
 
 # Imported on first use: torch takes seconds to load, and `rbmcore --help` does not need it.
 _HOMES = {
     "RBM": "rbmcore.estimators",
     "SubspaceRBM": "rbmcore.estimators",
     "HybridRBM": "rbmcore.estimators",
+    "FDA": "rbmcore.estimators",
+    "MFA": "rbmcore.estimators",
     "load_dataset": "rbmcore.data.catalogue",
 }
 

@@ -8,11 +8,12 @@ import numpy as np
 from rbmcore.errors import InputError
 from rbmcore.estimators.base import TrainedEstimator
 from rbmcore.estimators.hybrid import HybridRBM
+from rbmcore.estimators.linear import FDA, MFA
 from rbmcore.estimators.rbm import RBM, SubspaceRBM
 from rbmcore.training.settings import Settings
 from rbmcore.training.trainer import Trainer
 
-__all__ = ["RBM", "HybridRBM", "SubspaceRBM", "estimator_for", "fitted_estimator"]
+__all__ = ["FDA", "MFA", "RBM", "HybridRBM", "SubspaceRBM", "estimator_for", "fitted_estimator"]
 
 _BY_METHOD: dict[str, tuple[type[TrainedEstimator], dict[str, Any]]] = {
     "rbm": (RBM, {}),
@@ -20,6 +21,9 @@ _BY_METHOD: dict[str, tuple[type[TrainedEstimator], dict[str, Any]]] = {
     "mfa-rbm": (SubspaceRBM, {"criterion": "mfa"}),
     "hkmfa-rbm": (SubspaceRBM, {"criterion": "hkmfa"}),
     "hybrid": (HybridRBM, {}),
+    "fda": (FDA, {}),
+    "mfa": (MFA, {}),
+    "hkmfa": (MFA, {"heat_kernel": True}),
 }
 
 

@@ -1,0 +1,1 @@
+"""How the settings of Xie's methods were chosen."""

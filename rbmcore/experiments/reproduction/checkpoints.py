@@ -1,0 +1,37 @@
+"""A long run's state on disk, so that an interrupted reproduction loses a minute at most."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from rbmcore.training.trainer import State
+
+FORMAT = 1
+
+
+def _label(identity: Any) -> str:
+    return json.dumps([FORMAT, identity], sort_keys=True)
+
+
+def write_checkpoint(path: Path, identity: Any, state: State) -> None:
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in state.tensors.items()}
+    draft = path.with_suffix(".tmp")
+    draft.write_bytes(save(tensors, {"identity": _label(identity), "record": json.dumps(state.record)}))
+    draft.replace(path)
+
+
+def read_checkpoint(path: Path, identity: Any) -> State | None:
+    """None if there is none, or it is damaged, or it belongs to other settings or data."""
+    try:
+        with safe_open(path, "pt") as file:
+            labels, names = file.metadata() or {}, file.keys()
+            if labels.get("identity") != _label(identity):
+                return None
+            return State(
+                json.loads(labels["record"]), {name: file.get_tensor(name).clone() for name in names}
+            )
+    except (OSError, SafetensorError, ValueError):
+        return None

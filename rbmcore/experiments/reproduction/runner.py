@@ -1,0 +1,142 @@
+"""Make the runs of an experiment that a results folder does not hold yet."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from rbmcore.data.catalogue import CATALOGUE, load_dataset
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+from rbmcore.experiments.reproduction import provenance
+from rbmcore.experiments.reproduction.checkpoints import read_checkpoint, write_checkpoint
+from rbmcore.experiments.reproduction.plan import Job
+from rbmcore.experiments.reproduction.results import Record, Results
+from rbmcore.experiments.reproduction.stems import graft, plain_epochs, stem_of
+from rbmcore.training.presets import resolve
+from rbmcore.training.run import Run
+from rbmcore.training.settings import Settings
+from rbmcore.training.trainer import State
+
+CHECKPOINT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Work:
+    """One job with one seed."""
+
+    job: Job
+    data: Dataset
+    settings: Settings
+    quick: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.job.key}, seed {self.settings.seed}"
+
+    @property
+    def recorded_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.settings.used().items() if name != "device"}
+
+    def is_done(self, record: Record | None) -> bool:
+        wanted = (self.job.method, self.recorded_settings, self.data.fingerprint)
+        ended_well = record is not None and "failure" not in record.values
+        return record is not None and ended_well and (record.method, record.settings, record.data) == wanted
+
+
+def plan_work(
+    jobs: Iterable[Job], *, quick: bool = False, seeds: Collection[int] = (), device: str = "auto"
+) -> list[Work]:
+    """The runs of the jobs whose data are here. `seeds` stands in for each job's own."""
+    load = lru_cache(load_dataset)
+    work = []
+    for job in jobs:
+        if not CATALOGUE[job.dataset].is_available():
+            continue
+        data = load(job.dataset)
+        changes = {**job.overrides, **(job.quick or {} if quick else {})}
+        settings = resolve(data, job.method, job.preset, **changes)
+        if "device" in settings.used():
+            settings = settings.changed({"device": device})
+        for seed in dict.fromkeys(seeds or job.seeds[: 1 if quick else None]):
+            work.append(Work(job, data, settings.changed({"seed": seed}), quick))
+    return work
+
+
+class Runner:
+    """Trains, scores and stores. `on_progress` hears of the share of the current run that is done."""
+
+    def __init__(self, results: Results, on_progress: Callable[[float], None] = lambda share: None) -> None:
+        self.results, self.on_progress = results, on_progress
+        self.commit = provenance.commit()
+        self._stems: dict[tuple[str, Settings], dict[int, tuple[State, float]]] = {}
+
+    def remaining(self, work: Iterable[Work]) -> list[Work]:
+        records = self.results.read()
+        return [item for item in work if not item.is_done(records.get((item.job.key, item.settings.seed)))]
+
+    def run(self, work: Work) -> Record:
+        """Make one run and store it. If it diverges, the record has a `failure` and no figures."""
+        folder = self.results.folder
+        if any(record.quick != work.quick for record in self.results.read().values()):
+            raise InputError(f"Quick and full runs cannot share {folder}. Choose another folder.")
+        checkpoint = folder / f"{self.results.experiment}.{work.job.key}.{work.settings.seed}.checkpoint"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with self.results.lock:  # finds a read-only folder before the training, not after it
+                pass
+            record = self._record(work, self._train(work, checkpoint))
+            self.results.add(record)
+            checkpoint.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {folder} ({error.strerror}). Choose another folder."
+            ) from error
+        return record
+
+    def _train(self, work: Work, checkpoint: Path) -> Run:
+        run = Run(work.data, work.settings)
+        trainer = run.trainer
+        identity = [work.job.method, work.recorded_settings, work.data.fingerprint, trainer.device.type]
+        stem, dip = stem_of(work.settings), plain_epochs(work.settings)
+        stems = self._stems.setdefault((work.data.fingerprint, stem), {}) if stem else {}
+        if saved := read_checkpoint(checkpoint, identity):
+            run = Run.from_state(work.data, saved, run.split)
+            trainer = run.trainer
+        elif usable := [epoch for epoch in stems if epoch <= dip]:
+            state, run.seconds = stems[max(usable)]
+            graft(trainer, state)
+        written = time.monotonic()
+        while not trainer.done:
+            run.advance(trainer.batches_left_in_epoch)
+            if stem and trainer.epoch == dip and not trainer.done:
+                stems[dip] = (trainer.state(), run.seconds)
+            if time.monotonic() - written >= CHECKPOINT_SECONDS:
+                write_checkpoint(checkpoint, identity, run.state())
+                written = time.monotonic()
+            self.on_progress(trainer.epoch / max(trainer.planned_epochs, 1))
+        return run
+
+    def _record(self, work: Work, run: Run) -> Record:
+        job = work.job
+        values: dict[str, Any] = {"failure": run.trainer.failure}
+        if run.trainer.failure is None:
+            values = {"test_accuracy": run.test_accuracy(), **(job.measure(run) if job.measure else {})}
+        return Record(
+            job=job.key,
+            seed=work.settings.seed,
+            dataset=job.dataset,
+            method=job.method,
+            preset=job.preset,
+            settings=work.recorded_settings,
+            values=values,
+            seconds=round(run.seconds, 2),
+            data=work.data.fingerprint,
+            quick=work.quick,
+            commit=self.commit,
+            machine=provenance.machine(run.trainer.device),
+            date=datetime.now(UTC).date().isoformat(),
+        )

@@ -1,0 +1,29 @@
+from rbmcore.experiments.reproduction.plan import Cell, Claim
+from rbmcore.experiments.reproduction.results import Record
+from rbmcore.experiments.reproduction.scores import score, verdict
+
+ACCURACIES = {("a", 0): 0.90, ("a", 1): 0.92, ("a", 2): 0.94, ("b", 0): 0.95}
+RECORDS = {
+    key: Record(*key, "digits", "rbm", "default", {}, {"test_accuracy": value}, 1, "", "", "", "")
+    for key, value in ACCURACIES.items()
+}
+
+
+def error(job, published=None):
+    return Cell("row", "column", job, unit="error", published=published)
+
+
+def test_cells_show_mean_and_spread_or_say_why_not():
+    assert score(Cell("row", "column", "a"), RECORDS).ours == "92.00 ± 2.00"
+    assert [score(error(job), RECORDS).ours for job in ("b", "c", None)] == ["5.00", "not run", "cited"]
+
+
+def test_claims_are_judged_on_what_was_run():
+    def judge(*pairs):
+        return verdict(Claim("", pairs), RECORDS)
+
+    assert judge((error("b"), error("a"))) == (True, "Holds here: 3.00 in its favour.")
+    assert judge((error("b"), error(None, 4.0))) == (False, "Does not hold here: 1.00 against it.")
+    assert judge((error("c"), error("a"))) == (None, "Not run.")
+    holds, words = judge((error("b"), error("a")), (error("a"), error(None, 7)), (error("c"), error("a")))
+    assert (holds, words) == (False, "Holds in 1 of 2 comparisons; on average 1.00 in its favour.")
