@@ -67,7 +67,7 @@ def foveate(pairs: Bytes) -> Rows:
     area = np.bincount(cells)
     by_cell = pairs.reshape(-1, SIDE * SIDE)[:, np.argsort(cells, kind="stable")]
     sums = np.add.reduceat(by_cell, np.cumsum(area) - area, axis=1, dtype=np.float32)
-    return (sums / area.astype(np.float32)).reshape(len(pairs), -1)
+    return np.divide(sums, area, dtype=np.float32).reshape(len(pairs), -1)
 
 
 def unfoveate(rows: Rows) -> Rows:

@@ -59,7 +59,7 @@ def _mnist_part(images: Path, labels: Path, n_rows: int | None) -> tuple[Rows, L
     with reading(labels):
         y = checked_labels(_idx(labels, ()), len(x), 10)
     rows = slice(None) if n_rows is None else balanced_order(y, seed=0)[:n_rows]
-    return x[rows] / np.float32(255), y[rows]
+    return np.divide(x[rows], 255, dtype=np.float32), y[rows]
 
 
 def load_mnist(name: str = "mnist", n_rows: int | None = None) -> Dataset:
@@ -93,7 +93,7 @@ def load_pendigits() -> Dataset:
 def _strokes_part(path: Path) -> tuple[Rows, Labels]:
     with reading(path):
         table = _table(path, 17, largest=100)
-        return table[:, :16] / np.float32(100), checked_labels(table[:, 16], len(table), 10)
+        return np.divide(table[:, :16], 100, dtype=np.float32), checked_labels(table[:, 16], len(table), 10)
 
 
 def load_pendigits_dyn() -> Dataset:
