@@ -1,5 +1,6 @@
 """Luo's hybrid RBM: generative epochs under the paper's stopping rule, then optional fine-tuning."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -39,6 +40,13 @@ class HybridLearner(ContrastiveLearner):
     def generative_epochs(self, settings: Settings) -> int:
         return min(self.notes.get("stopped_at", settings.epochs), settings.epochs)
 
+    def generative_model(self) -> HybridModel:
+        """The model as it stood when fine-tuning began; until then, the model itself."""
+        if "adam_steps" not in self.notes:
+            return self.model
+        weights, bias = (self.slot("generative", name) for name in FINE_TUNED)
+        return replace(self.model, relevant=weights, relevant_bias=bias)
+
     def planned_epochs(self, settings: Settings) -> int:
         return self.generative_epochs(settings) + settings.finetune_epochs
 
@@ -75,6 +83,7 @@ class HybridLearner(ContrastiveLearner):
 
     def _fine_tune(self, batch: Labelled, settings: Settings, time: float) -> None:
         if "adam_steps" not in self.notes:
+            self._keep("generative")
             self._remember_if_best()  # the generative model is a candidate too
         step = self.notes["adam_steps"] = self.notes.get("adam_steps", 0) + 1
         x = batch.x
@@ -97,8 +106,11 @@ class HybridLearner(ContrastiveLearner):
         error = error_rate(self.model.class_probabilities, *self.task.validation)
         if error <= self.notes.get("best_error", 1):
             self.notes["best_error"] = error
-            for name in FINE_TUNED:
-                self.slot("best", name).copy_(self.parameters()[name])
+            self._keep("best")
+
+    def _keep(self, kind: str) -> None:
+        for name in FINE_TUNED:
+            self.slot(kind, name).copy_(self.parameters()[name])
 
     def end_epoch(self, settings: Settings, epochs_done: int) -> None:
         if epochs_done > self.generative_epochs(settings):
