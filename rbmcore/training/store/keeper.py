@@ -1,0 +1,235 @@
+"""Saving one run as it trains."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rbmcore.data.storage import save_dataset
+from rbmcore.errors import InputError
+from rbmcore.training.run import Run
+from rbmcore.training.store.files import DRAFT_SUFFIX, TENSOR_FILE, cannot_write, write_tensors, write_whole
+from rbmcore.training.store.filters import Filters, snapshot_allowance, take_filters, thinned
+from rbmcore.training.store.folder import RunStore, new_id
+from rbmcore.training.store.record import NAME_FILE, RECORD_FILE, Checkpoint, DataNote, SavedRun, clean_name
+from rbmcore.training.trainer import State
+
+SAVE_EVERY, SAVING_SHARE = 2.0, 0.05
+"""Seconds between saves, at least; more where saving would otherwise take over this share of the time."""
+MOST_CHECKPOINTS, CHECKPOINT_BYTES = 8, 128 * 2**20
+DELETED = "This run was deleted, so it is no longer saved. Start a new run to keep one."
+
+
+class Keeper:
+    """Call `keep` after every epoch, from the thread that trains. Nothing is written until then.
+
+    If another keeper saves the same run, this one carries on under a new `id`, so neither is overwritten.
+    """
+
+    def __init__(self, store: RunStore, run: Run, name: str = "", origin: str = "") -> None:
+        self.store, self.run = store, run
+        self.id = new_id()
+        self.problem: str | None = None
+        """Why the last save failed, if it did."""
+        self._name, self._origin = name, origin
+        self._saved: SavedRun | None = None
+        """The record whose files the next save builds on: this run's or, for a new branch, its parent's."""
+        self._filters: dict[float, Filters] = {}
+        self._states: dict[float, State] = {}
+        self._kept: object = None
+        self._due = 0.0
+        self._take_filters()
+
+    @classmethod
+    def resume(cls, store: RunStore, run_id: str) -> "Keeper":
+        """Load a saved run, as `.run`, and go on saving it under its id."""
+        run, saved = store.load_with_record(run_id)
+        keeper = cls(store, run, saved.name, saved.origin)
+        keeper.id, keeper._saved, keeper._kept = run_id, saved, keeper._progress()
+        return keeper
+
+    @classmethod
+    def branch(
+        cls, store: RunStore, run_id: str, epoch: float, changes: Mapping[str, Any], name: str = ""
+    ) -> "Keeper":
+        """A new, saved run that shares another's past up to `epoch`, and has other settings from there."""
+        run, parent = store.load_with_record(run_id, epoch)
+        run.trainer.script = []
+        if epoch == 0:  # nothing has been learnt, so any setting can change
+            run = Run(run.data, run.settings.changed(changes))
+        else:
+            run.trainer.change(changes)
+        if run.trainer.done:
+            raise InputError(
+                "The branch would have nothing to train. Raise its epochs, or branch from an earlier epoch."
+            )
+        keeper = cls(store, run, name, f"Branched from {parent.title} ({run_id}) at epoch {epoch:g}.")
+        if epoch:
+            keeper._saved = replace(
+                parent,
+                checkpoints=[point for point in parent.checkpoints if point.epoch < epoch],
+                snapshots={taken: file for taken, file in parent.snapshots.items() if taken < epoch},
+            )
+        if problem := keeper.keep(force=True):
+            raise InputError(problem)
+        return keeper
+
+    def add_past(self, filters: Iterable[Filters], states: Mapping[float, State]) -> None:
+        """Take on snapshots and checkpoints from before this keeper was made."""
+        self._filters |= {snapshot.epoch: snapshot for snapshot in filters}
+        self._states |= states
+
+    def keep(self, force: bool = False) -> str | None:
+        """Save if it is time to, at a milestone, at the end, or when forced. Returns `problem`."""
+        trainer = self.run.trainer
+        if self._progress() == self._kept or self.problem == DELETED:
+            return self.problem
+        whole = trainer.epoch.is_integer()
+        if whole:
+            self._take_filters()
+        if at_milestone := whole and trainer.epoch in self._milestones().values():
+            self._states[trainer.epoch] = trainer.state()
+        if force or at_milestone or trainer.done or time.monotonic() >= self._due:
+            started = time.monotonic()
+            self._try_to_save()
+            self._due = time.monotonic() + max(SAVE_EVERY, (time.monotonic() - started) / SAVING_SHARE)
+        return self.problem
+
+    def _progress(self) -> object:
+        trainer = self.run.trainer
+        return trainer.step, trainer.settings, trainer.failure, self.run.history[-1]
+
+    def _milestones(self) -> dict[str, int]:
+        return self.run.trainer.learner.milestones(self.run.settings)
+
+    def _take_filters(self) -> None:
+        trainer = self.run.trainer
+        newest = self._filters[trainer.epoch] = take_filters(trainer.learner, trainer.epoch)
+        self._allowance = snapshot_allowance(newest)
+        wanted = self._wanted_snapshots(self._filters)
+        self._filters = {epoch: filters for epoch, filters in self._filters.items() if epoch in wanted}
+
+    def _wanted_snapshots(self, epochs: Iterable[float]) -> set[float]:
+        now = self.run.trainer.epoch
+        past = [epoch for epoch in epochs if epoch == now or (epoch < now and epoch.is_integer())]
+        return thinned(past, self._allowance, self._milestones().values())
+
+    def _try_to_save(self) -> None:
+        try:
+            with self.store.writing():
+                self._save()
+        except OSError as error:
+            self.problem = str(cannot_write("The run", error))
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            self.problem, self._kept = None, self._progress()
+            self._filters, self._states = {}, {}
+
+    def _save(self) -> None:
+        before = self._saved
+        if before and before.id == self.id:
+            if self.id not in self.store:
+                raise InputError(DELETED)
+            with suppress(InputError):  # a damaged record is written anew
+                if self.store.read(self.id).updated != before.updated:
+                    self.id = new_id()
+        is_new = before is None or before.id != self.id
+        folder = self.store.path(self.id)
+        draft = folder.with_name(f".new-{self.id}") if is_new else folder
+        try:
+            draft.mkdir(exist_ok=True)
+            saved = self._write(draft, before)
+            if is_new:
+                write_whole(draft / NAME_FILE, clean_name(self._name).encode())
+                draft.rename(folder)
+        except (OSError, InputError):  # give back the space that the attempt took
+            if is_new:
+                shutil.rmtree(draft, ignore_errors=True)
+            elif before:
+                _drop_all_but(before.files, folder)
+            raise
+        self._saved = saved
+        _drop_all_but(saved.files, folder)
+
+    def _write(self, folder: Path, before: SavedRun | None) -> SavedRun:
+        """The tensors first and the record last, so the record only ever names whole files."""
+        run, trainer = self.run, self.run.trainer
+        note = before.data if before else DataNote.of(run.data)
+        if note.copy and not (before and self.store.data_path(note.copy).is_dir()):
+            save_dataset(run.data, self.store.data_path(note.copy))
+
+        def inherited(file: str) -> bool:
+            return before is not None and _share(self.store.path(before.id) / file, folder / file)
+
+        self._take_filters()
+        snapshots = {}
+        for epoch in sorted(self._wanted_snapshots({*(before.snapshots if before else ()), *self._filters})):
+            if epoch in self._filters:
+                snapshots[epoch] = write_tensors(folder, self._filters[epoch].groups)
+            elif before and inherited(before.snapshots[epoch]):
+                snapshots[epoch] = before.snapshots[epoch]
+
+        state = trainer.state()
+        last = Checkpoint(trainer.epoch, write_tensors(folder, state.tensors), state.record)
+        points = {point.epoch: point for point in ([*before.checkpoints, before.last] if before else ())}
+        past = [epoch for epoch in {*points, *self._states} if 0 < epoch < last.epoch and epoch % 1 == 0]
+        most = min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // (folder / last.file).stat().st_size)
+        checkpoints = []
+        for epoch in spread(past, last.epoch, most, set(self._milestones().values())):
+            if epoch in self._states:
+                record, tensors = self._states[epoch]
+                checkpoints.append(Checkpoint(epoch, write_tensors(folder, tensors), record))
+            elif inherited(points[epoch].file):
+                checkpoints.append(points[epoch])
+
+        saved = SavedRun(
+            id=self.id,
+            created=before.created if before and before.id == self.id else time.time(),
+            updated=round(max(time.time(), before.updated + 0.001 if before else 0), 6),
+            data=note,
+            scored_on=run.scored_on,
+            planned_epochs=trainer.planned_epochs,
+            batches_per_epoch=trainer.batches_per_epoch,
+            milestones=self._milestones(),
+            history=list(run.history),
+            seconds=run.seconds,
+            last=last,
+            checkpoints=checkpoints,
+            snapshots=snapshots,
+            origin=self._origin,
+        )
+        write_whole(folder / RECORD_FILE, saved.to_json())
+        return saved
+
+
+def spread(epochs: Iterable[float], end: float, most: int, pinned: set[int]) -> list[float]:
+    """The pinned epochs and, up to `most` in all, those that leave the shortest gaps from 0 to `end`."""
+    kept = [0.0, *sorted(epochs), end]
+    while len(kept) - 2 > most:
+        loose = [i for i in range(1, len(kept) - 1) if kept[i] not in pinned]
+        if not loose:
+            break
+        del kept[min(loose, key=lambda i: kept[i + 1] - kept[i - 1])]
+    return kept[1:-1]
+
+
+def _share(source: Path, target: Path) -> bool:
+    """Put an earlier file into a run's folder, at no cost in space where the disk has hard links."""
+    if not target.exists() and source.exists():
+        try:
+            os.link(source, target)
+        except OSError:
+            write_whole(target, source.read_bytes())
+    return target.exists()
+
+
+def _drop_all_but(files: set[str], folder: Path) -> None:
+    for path in folder.glob("*"):
+        if path.name not in files and (TENSOR_FILE.fullmatch(path.name) or path.suffix == DRAFT_SUFFIX):
+            with suppress(OSError):
+                path.unlink()
