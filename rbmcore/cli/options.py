@@ -1,12 +1,15 @@
 """The options that say what to train, shared by the commands that do."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rbmcore.errors import InputError
 from rbmcore.training.settings import EVERY, Settings, find_setting
+
+if TYPE_CHECKING:
+    from rbmcore.training.trainer import Event
 
 DatasetOption = Annotated[str, typer.Option(help="A name from `rbmcore data`, or the path of your own data.")]
 MethodOption = Annotated[str, typer.Option(help=f"One of {', '.join(EVERY)}.")]
@@ -34,3 +37,19 @@ def parse_changes(method: str, assignments: Iterable[str] | None, seed: int | No
             continue
         changes[name] = find_setting(name, method).parse(text)
     return changes if seed is None else changes | {"seed": seed}
+
+
+def parse_script(method: str, entries: Iterable[str] | None) -> "list[Event]":
+    """`--at` as events, in order."""
+    from rbmcore.training.trainer import Event
+
+    by_step: dict[int, dict[str, Any]] = {}
+    for entry in entries or ():
+        step, colon, assignment = entry.partition(":")
+        if not colon or not step.strip().isdecimal():
+            raise InputError(f"--at takes STEP:KEY=VALUE, such as 120:lam=2, not {entry!r}.")
+        changes = parse_changes(method, [assignment])
+        if fixed := [name for name in changes if not find_setting(name, method).live]:
+            raise InputError(f"{fixed[0]} cannot change mid-run. Give it with --set.")
+        by_step.setdefault(int(step), {}).update(changes)
+    return [Event(step, by_step[step]) for step in sorted(by_step)]

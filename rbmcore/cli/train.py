@@ -2,10 +2,11 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rbmcore.cli.data_options import preview, with_data_options
 from rbmcore.cli.options import (
     DatasetOption,
     JsonOption,
@@ -14,13 +15,18 @@ from rbmcore.cli.options import (
     SeedOption,
     SetOption,
     parse_changes,
+    parse_script,
 )
 
 if TYPE_CHECKING:
     from rbmcore.training.run import Run
+    from rbmcore.training.store import Keeper
+
+KEPT_SCORES = 20
+"""About how many times a kept run is scored, which gives its curves in the app."""
 
 
-def train_with_progress(run: "Run") -> None:
+def train_with_progress(run: "Run", keeper: "Keeper | None" = None) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -34,6 +40,10 @@ def train_with_progress(run: "Run") -> None:
             progress.update(bar, completed=done, total=total)
             if not progress.console.is_terminal and done % max(total // 10, 1) == 0:
                 print(f"epoch {done} of {total}", file=sys.stderr)
+            if keeper:
+                if done % max(total // KEPT_SCORES, 1) == 0 or run.trainer.done:
+                    run.measure()
+                keeper.keep()
 
         run.train(measure=False, on_epoch=report)
 
@@ -52,28 +62,61 @@ def describe(result: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def finish(run: "Run", keeper: "Keeper | None", as_json: bool) -> None:
+    """Train to the end and print the result."""
+    if advice := run.trainer.learner.advice(run.settings):
+        print(f"rbmcore: {advice}", file=sys.stderr)
+    if keeper and not keeper.keep(force=True):
+        print(f"Saving as run {keeper.id}. If stopped: rbmcore runs resume {keeper.id}", file=sys.stderr)
+    train_with_progress(run, keeper)
+    problem = keeper.keep(force=True) if keeper else None
+    if problem:
+        print(f"rbmcore: {problem}", file=sys.stderr)
+    result = run.summary() | {"run": keeper.id if keeper and not problem else None}
+    if run.data.preprocessing:
+        result["notes"] = run.data.preprocessing.get("notes", [])
+    print(json.dumps(result) if as_json else describe(result))
+    if failure := run.trainer.failure:
+        print(f"rbmcore: stopped after {run.trainer.epoch:g} good epochs. {failure}", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+@with_data_options
 def command(
     dataset: DatasetOption = "mnist-5k",
     method: MethodOption = "hybrid",
     preset: PresetOption = "default",
     assignments: SetOption = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STEP:KEY=VALUE", help="Change a setting after that many batches. Repeatable."),
+    ] = None,
     seed: SeedOption = None,
+    name: Annotated[str, typer.Option(help="A name for the saved run.")] = "",
+    keep: Annotated[bool, typer.Option(help="Save the run as it trains (`rbmcore runs`).")] = True,
+    only_preview: Annotated[
+        bool, typer.Option("--preview", help="Show how your own data are read, and do not train.")
+    ] = False,
     as_json: JsonOption = False,
+    *,
+    data_options: dict[str, Any],
 ) -> None:
     """Train one model and score it. Exit status 1 means that it diverged or its units died."""
     changes = parse_changes(method, assignments, seed)
 
     from rbmcore.data.catalogue import load_dataset
+
+    data = load_dataset(dataset, **data_options)
+    if only_preview:
+        print(preview(data, as_json))
+        return
+
     from rbmcore.training.presets import resolve
     from rbmcore.training.run import Run
+    from rbmcore.training.store import Keeper, RunStore
 
-    data = load_dataset(dataset)
-    run = Run(data, resolve(data, method, preset, **changes))
-    if advice := run.trainer.learner.advice(run.settings):
-        print(f"rbmcore: {advice}", file=sys.stderr)
-    train_with_progress(run)
-    result = run.summary()
-    print(json.dumps(result) if as_json else describe(result))
-    if failure := run.trainer.failure:
-        print(f"rbmcore: stopped after {run.trainer.epoch:g} good epochs. {failure}", file=sys.stderr)
-        raise typer.Exit(1)
+    run = Run(data, resolve(data, method, preset, **changes), parse_script(method, at))
+    keeper = Keeper(RunStore(), run, name) if keep else None
+    if data.preprocessing:
+        print(preview(data), file=sys.stderr)
+    finish(run, keeper, as_json)

@@ -19,7 +19,7 @@ from rbmcore.data.scaling import BOUNDED, fit_scaling, scale_rows
 from rbmcore.data.splits import split_by_class
 from rbmcore.errors import InputError
 
-_TABLE_OPTIONS = ("ignore", "keep", "sheet", "header_row", "delimiter", "decimal", "encoding")
+_TABLE_OPTIONS = ("ignore", "include", "sheet", "header_row", "delimiter", "decimal", "encoding")
 
 
 def assemble(parsed: Parsed, test: Parsed | None, options: ReadOptions) -> Dataset:

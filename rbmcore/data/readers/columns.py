@@ -53,14 +53,16 @@ def find_column(table: Table, wanted: str) -> int:
 def find_roles(table: Table, options: ReadOptions) -> Roles:
     label = find_column(table, options.label) if options.label else None
     ignored = {find_column(table, name) for name in options.ignore}
-    kept = {find_column(table, name) for name in options.keep}
+    kept = {find_column(table, name) for name in options.include}
     if label in ignored:
         raise InputError(f"The label column {quoted(str(options.label))} is also left out. Choose one role.")
     used = [at for at in range(len(table.columns)) if at not in ignored and not _is_blank(table, at)]
     ids = [at for at in used if at not in kept and at != label and _is_id(table, at, at == used[0])]
     used = [at for at in used if at not in ids]
     if len(used) < 2:
-        beside = f" beside the id {listed([table.columns[at] for at in ids])} (--keep uses it)" if ids else ""
+        beside = (
+            f" beside the id {listed([table.columns[at] for at in ids])} (--include uses it)" if ids else ""
+        )
         raise InputError(f"{table.name!r} needs a label column and one of numbers at least{beside}.")
     if label is None:
         label = _find_label(table, used)

@@ -27,7 +27,7 @@ class ReadOptions:
         "The label column: a name, a number from 1, first or last. Or an array's name."
     )
     ignore: tuple[str, ...] = _option("A column to leave out. Repeat it for several.", tuple, default=())
-    keep: tuple[str, ...] = _option("A column to use although it looks like an id.", tuple, default=())
+    include: tuple[str, ...] = _option("A column to use although it looks like an id.", tuple, default=())
     image_shape: str | None = _option("HEIGHTxWIDTH, or none for a table. Image files are resized to it.")
     scaling: str | None = _option("How values are scaled, fitted on the training rows.", str, tuple(SCALINGS))
     visible: str | None = _option("The type of the visible units.", str, ("bernoulli", "gaussian"))
@@ -60,7 +60,9 @@ class ReadOptions:
         """The options that were set, JSON-ready."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         changed = (each.name for each in fields(self) if values[each.name] != each.default)
-        return {name: list(values[name]) if name in ("ignore", "keep") else values[name] for name in changed}
+        return {
+            name: list(values[name]) if name in ("ignore", "include") else values[name] for name in changed
+        }
 
     @property
     def shape(self) -> tuple[int, ...] | None:
@@ -85,6 +87,15 @@ class ReadOptions:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_flags(options: Mapping[str, Any]) -> list[str]:
+    """A dataset's `preprocessing["options"]` as command-line words, not yet quoted for a shell."""
+    words = []
+    for name, value in options.items():
+        for item in value if isinstance(value, list) else [value]:
+            words += [flag(name)] if item is True else [flag(name), str(item)]
+    return words
 
 
 def _converted(name: str, value: Any, kind: type, choices: tuple[str, ...]) -> Any:

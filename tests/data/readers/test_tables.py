@@ -135,7 +135,7 @@ def test_what_is_left_out_is_said_and_can_be_kept(rows, save):
     notes = " ".join(read_dataset(path).preprocessing["notes"])
     assert "row 1 ('Shells')" in notes
     assert "index or id: 'id'" in notes
-    assert read_dataset(path, keep="id", ignore=["MASS", 3]).feature_names == ("id", "length", "ridges")
+    assert read_dataset(path, include="id", ignore=["MASS", 3]).feature_names == ("id", "length", "ridges")
 
 
 def test_a_copy_of_the_label_is_pointed_out(rows, save):

@@ -1,0 +1,77 @@
+"""How the time and memory of reading a user's file grow with its rows: `python benchmarks/reading.py`."""
+
+import io
+import tempfile
+import time
+import timeit
+import tracemalloc
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openpyxl
+from numpy.typing import NDArray
+from PIL import Image
+
+from rbmcore.data.readers import read_dataset
+
+
+def write_csv(path: Path, x: NDArray[Any], y: NDArray[Any]) -> None:
+    np.savetxt(path, np.column_stack([y, x]), fmt="%d", delimiter=",")
+
+
+def write_xlsx(path: Path, x: NDArray[Any], y: NDArray[Any]) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in np.column_stack([y, x]).tolist():
+        sheet.append(row)
+    book.save(path)
+
+
+def write_npz(path: Path, x: NDArray[Any], y: NDArray[Any]) -> None:
+    np.savez_compressed(path, x=x, y=y)
+
+
+def write_images(path: Path, x: NDArray[Any], y: NDArray[Any]) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for at, row in enumerate(x):
+            png = io.BytesIO()
+            Image.fromarray(row.reshape(28, 28)).save(png, "PNG")
+            archive.writestr(f"{y[at]}/{at}.png", png.getvalue())
+
+
+def cost(path: Path) -> tuple[float, float]:
+    """The least CPU seconds of three readings, then the peak megabytes of a fourth, which tracing slows."""
+    seconds = min(timeit.repeat(lambda: read_dataset(path), "gc.enable()", time.process_time, 3, 1))
+    tracemalloc.start()
+    read_dataset(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    cases = {
+        "csv": (write_csv, 1000),
+        "xlsx": (write_xlsx, 60),
+        "npz": (write_npz, 7000),
+        "zip": (write_images, 1000),
+    }
+    print("| Format | Rows | Seconds | Peak MB | Time, against a tenth of the rows | Memory |")
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix, (write, n_rows) in cases.items():
+            costs = []
+            for n in (n_rows, 10 * n_rows):
+                x = rng.integers(0, 256, (n, 784), np.uint8) * (rng.random((n, 784), np.float32) < 0.2)
+                path = Path(folder, f"{n}.{suffix}")
+                write(path, x, np.arange(n) % 10)
+                costs.append(cost(path))
+            (few_seconds, few_peak), (seconds, peak) = costs
+            ratios = f"{seconds / few_seconds:.1f}x | {peak / few_peak:.1f}x"
+            print(f"| {suffix} | {n:,} | {seconds:.1f} | {peak:.0f} | {ratios} |")
+
+
+if __name__ == "__main__":
+    main()
