@@ -25,3 +25,8 @@ def app_dir() -> Path:
 def asset(name: str) -> Path:
     """A file or folder under assets/."""
     return app_dir() / "assets" / name
+
+
+def page_path(name: str) -> Path:
+    """A page's script, as `st.switch_page` and `st.page_link` take it."""
+    return app_dir() / "pages" / f"{name}.py"

@@ -3,16 +3,19 @@
 import copy
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.training.limits import check_size
 from rbmcore.training.methods import METHODS
+from rbmcore.training.metrics import agreement
 from rbmcore.training.monitor import Glimpse, Monitor, full_accuracy, norms
 from rbmcore.training.settings import Settings
 from rbmcore.training.split import Split, split_dataset
 from rbmcore.training.trainer import Event, State, Trainer
+from rbmcore.training.unit_norms import UnitNorms
 
 Point = dict[str, float]
 """One moment of a history: `epoch`, the norms, and the monitor's scores if it measured then."""
@@ -22,6 +25,12 @@ def best_point(history: Iterable[Point]) -> Point | None:
     """The first of the measured whole epochs with the highest accuracy."""
     measured = [point for point in history if "accuracy" in point and point["epoch"].is_integer()]
     return max(measured, key=lambda point: point["accuracy"], default=None)
+
+
+def passed_on(changes: Mapping[str, Any], variant: Settings, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of a run's changes that its variant follows."""
+    followed = variant.used().keys() - overrides.keys()
+    return {name: value for name, value in changes.items() if name in followed}
 
 
 class Run:
@@ -45,6 +54,8 @@ class Run:
         self.glimpse: Glimpse | None = None
         self.seconds = 0.0
         """Time spent training, without the measurements."""
+        self.unit_norms = UnitNorms()
+        self._scores: tuple[int, dict[str, float]] = (-1, {})
         self._record({})
 
     @property
@@ -53,7 +64,7 @@ class Run:
 
     @property
     def is_measured(self) -> bool:
-        return self.history[-1]["epoch"] == self.trainer.epoch and "accuracy" in self.history[-1]
+        return self.history[-1]["epoch"] == self.trainer.epoch and "within_scatter" in self.history[-1]
 
     def _record(self, scores: Point) -> None:
         point = {"epoch": self.trainer.epoch} | norms(self.trainer.learner) | scores
@@ -61,6 +72,7 @@ class Run:
             point = self.history.pop() | point
         if all(map(math.isfinite, point.values())):
             self.history.append(point)
+            self.unit_norms = self.unit_norms.noted(point["epoch"], self.trainer.learner.components())
 
     def advance(self, batches: int = 1) -> None:
         """Train on that many batches, noting the norms after each whole epoch."""
@@ -81,6 +93,12 @@ class Run:
         if measured := self.monitor.measure(self.trainer.learner, self.glimpse):
             scores, self.glimpse = measured
             self._record(scores)
+
+    def measure_briefly(self) -> None:
+        """Note the accuracy alone, if the model has a classifier of its own and so needs no neighbours."""
+        x, y = self.monitor.scored
+        if (probabilities := self.trainer.learner.class_probabilities(x)) is not None:
+            self._record({"accuracy": agreement(probabilities.argmax(1), y)})
 
     def train(
         self,
@@ -109,14 +127,25 @@ class Run:
         """On all test rows. Report it; never choose by it."""
         return full_accuracy(self.trainer.learner, self.split.test)
 
-    def control(self) -> "Run":
-        """The twin at step 0: the same rows, random numbers and steering, with the paper's idea off."""
-        off = METHODS[self.settings.method].control
+    def final_scores(self) -> dict[str, float]:
+        """Accuracy on all rows: `test`, and `validation` if there are such rows."""
+        if self._scores[0] != self.trainer.step:
+            held_out = {"test": self.test_accuracy(), "validation": self.validation_accuracy()}
+            self._scores = (self.trainer.step, {k: v for k, v in held_out.items() if v is not None})
+        return self._scores[1]
+
+    def variant(self, overrides: Mapping[str, Any]) -> "Run":
+        """A run at step 0 with the same rows, random numbers and steering, but for `overrides`."""
+        settings = replace(self.trainer.initial_settings, **overrides)
         script = [
-            Event(step, {name: value for name, value in changes.items() if name not in off})
+            Event(step, passed_on(changes, settings, overrides))
             for step, changes in self.trainer.events + self.trainer.script
         ]
-        return Run(self.data, self.trainer.initial_settings.changed(off), script, self.split)
+        return Run(self.data, settings, script, self.split)
+
+    def control(self) -> "Run":
+        """The twin: the variant with the paper's idea switched off."""
+        return self.variant(METHODS[self.settings.method].control)
 
     def summary(self) -> dict[str, Any]:
         """The run's results as JSON-ready values, scored on all rows."""
@@ -142,12 +171,15 @@ class Run:
 
     def state(self) -> State:
         record, tensors = self.trainer.state()
-        return State(record | {"history": list(self.history), "seconds": self.seconds}, tensors)
+        record |= {"history": list(self.history), "seconds": self.seconds}
+        return State(record, tensors | self.unit_norms.tensors())
 
     @classmethod
     def from_state(cls, data: Dataset, state: State, split: Split | None = None) -> "Run":
         run = cls(data, Settings(**state.record["initial_settings"]), split=split)
-        run.trainer.load_state(state)
+        tensors = dict(state.tensors)
+        run.unit_norms = UnitNorms.taken_from(tensors)
+        run.trainer.load_state(State(state.record, tensors))
         run.history, run.seconds = list(state.record["history"]), state.record["seconds"]
         return run
 

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -223,7 +223,7 @@ class Settings:
 
     def used(self) -> dict[str, Any]:
         """The values that the method reads, in the table's order."""
-        return {name: value for name, value in asdict(self).items() if name in settings_of(self.method)}
+        return {name: getattr(self, name) for name in settings_of(self.method)}
 
     def difference(self, other: "Settings") -> dict[str, Any]:
         """The used values of these settings that `other` does not share."""

@@ -1,0 +1,34 @@
+"""The lab: train one model, watch it and steer it."""
+
+import streamlit as st
+
+from rbmcore.ui import panels, session
+from rbmcore.ui.datasets import open_data
+from rbmcore.ui.lab import player, sidebar, views
+from rbmcore.ui.shell import enter
+from rbmcore.ui.text import plain
+
+enter(__file__)
+
+with st.sidebar:
+    sidebar.pickers()
+data = open_data(session.plan().dataset)
+settings = session.plan().settings(data)
+
+# Messages have places of their own, so that the panels below never move in the page's tree and remount.
+controls, messages = st.container(), st.container(key="messages")
+with messages:
+    live = player.run_for(data, settings)
+    for message in st.session_state.pop("messages", []):
+        st.warning(plain(message))
+with st.sidebar:
+    sidebar.settings_form(data, settings)
+session.write_url()
+
+if live is not None:
+    with controls:
+        player.buttons(live, data, settings)
+    with messages:
+        player.restart_notice(live, data, settings)
+        panels.alerts(live)
+    views.show(live)

@@ -1,0 +1,5 @@
+"""`python -m rbmcore`."""
+
+from rbmcore.cli import main
+
+main()

@@ -1,0 +1,90 @@
+"""A run and its rivals trained in step, and measured within a time budget."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from rbmcore.training.run import Run, passed_on
+
+MEASURING_SHARE = 0.05
+"""The share of the time that live measurements may take, apart from those at milestones and at the end."""
+LONG_EPOCH = 2.0
+"""An epoch of more seconds than this is also measured on the way."""
+
+Rivals = Mapping[str, Mapping[str, Any]]
+"""For each rival's label, the settings in which it differs."""
+
+
+class Race:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.rivals: dict[str, Run] = {}
+        self._overrides: Rivals = {}
+        self._measured_at = self._due = 0.0
+        self._measured_epochs = {point["epoch"] for point in run.history if "within_scatter" in point}
+
+    def enter(self, rivals: Rivals) -> None:
+        """Race against these. A newcomer starts at step 0, and the run waits for it to catch up."""
+        self.rivals = {
+            label: self.rivals[label] if self._overrides.get(label) == overrides else self._start(overrides)
+            for label, overrides in rivals.items()
+        }
+        self._overrides = rivals
+
+    def _start(self, overrides: Mapping[str, Any]) -> Run:
+        rival = self.run.variant(overrides)
+        rival.measure()
+        return rival
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Steer the run, and with it the rivals."""
+        self.run.trainer.change(changes)
+        for label, rival in self.rivals.items():
+            if rival.trainer.step == self.run.trainer.step:
+                rival.trainer.change(passed_on(changes, rival.settings, self._overrides[label]))
+            else:  # it has missed the moment, so it replays the run's events from the start
+                self.rivals[label] = self._start(self._overrides[label])
+
+    @property
+    def straggler(self) -> Run | None:
+        """A rival that has yet to catch up."""
+        step = self.run.trainer.step
+        return next((r for r in self.rivals.values() if r.trainer.step < step and not r.trainer.done), None)
+
+    def advance(self, spare_time: bool = False) -> None:
+        """One batch, for a rival that is behind or else for the run. Spare time lifts the budget."""
+        if rival := self.straggler:
+            rival.advance()
+            if rival.trainer.epoch in self._measured_epochs or rival.trainer.done:
+                rival.measure()
+            elif rival.trainer.epoch.is_integer():
+                rival.measure_briefly()
+            return
+        run, trainer = self.run, self.run.trainer
+        run.advance()
+        is_due = time.monotonic() >= self._due
+        if not trainer.epoch.is_integer():
+            slow = run.seconds > LONG_EPOCH * max(trainer.epoch, 0.25)
+            if slow and is_due and time.monotonic() >= self._measured_at + LONG_EPOCH / 2:
+                self.measure()
+        elif is_due or spare_time or trainer.done or self._is_landmark():
+            self.measure()
+        else:
+            run.measure_briefly()
+
+    def _is_landmark(self) -> bool:
+        """The curves bend most at the start and at a milestone."""
+        trainer = self.run.trainer
+        starts = [0, *trainer.learner.milestones(trainer.settings).values()]
+        return any(trainer.epoch - start in (0, 1) for start in starts)
+
+    def measure(self) -> None:
+        """Measure the run now, and the rivals when they reach the same point."""
+        started = time.monotonic()
+        self.run.measure()
+        self._measured_epochs.add(self.run.trainer.epoch)
+        self._measured_at = time.monotonic()
+        self._due = started + (self._measured_at - started) * (1 + len(self.rivals)) / MEASURING_SHARE
+        for rival in self.rivals.values():
+            if rival.trainer.step == self.run.trainer.step and not rival.is_measured:
+                rival.measure()

@@ -1,0 +1,127 @@
+"""The lab's settings."""
+
+import math
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.training.limits import check_size
+from rbmcore.training.methods import METHODS
+from rbmcore.training.presets import presets_for, resolve
+from rbmcore.training.settings import ESSENTIAL, GROUPS, TABLE, Settings, settings_of
+from rbmcore.ui import session
+from rbmcore.ui.datasets import choices
+from rbmcore.ui.live import LiveRun
+from rbmcore.ui.plan import Plan
+from rbmcore.ui.presenting import hidden
+from rbmcore.ui.text import guarded, plain
+from rbmcore.ui.widgets import controlled, setting_widget
+
+
+def _choose(what: str, value: str) -> None:
+    """Settings made for one dataset, method or preset do not carry over to another."""
+    old = session.plan()
+    kept = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
+    seed = {"seed": old.changes["seed"]} if "seed" in old.changes else {}
+    st.session_state["plan"] = Plan(**kept, changes=seed)  # type: ignore[arg-type]
+
+
+def _steerable(data: Dataset) -> LiveRun | None:
+    """The run, if the controls are about it."""
+    live = session.current_run()
+    same = (
+        live and live.settings.method == session.plan().method and live.data.fingerprint == data.fingerprint
+    )
+    return live if same else None
+
+
+def _set(data: Dataset, name: str, value: Any) -> None:
+    with guarded():
+        plan = session.plan()
+        check_size(plan.settings(data).changed({name: value}), data.n_features, data.n_classes)
+        plan.changes[name] = value
+        if TABLE[name].live and (live := _steerable(data)) and not live.untouched:
+            live.steer({name: value})
+
+
+def _start_regulariser(live: LiveRun) -> None:
+    changes = live.steer_by(lambda run: {"dip": min(math.ceil(run.trainer.epoch), run.settings.dip)})
+    session.plan().changes.update(changes)
+
+
+def pickers() -> None:
+    plan, datasets = session.plan(), choices()
+    datasets.setdefault(plan.dataset, plan.dataset)
+    if not hidden("dataset"):
+        controlled(
+            st.selectbox,
+            "lab.dataset",
+            plan.dataset,
+            partial(_choose, "dataset"),
+            label="Dataset",
+            options=list(datasets),
+            format_func=datasets.get,
+            help="More are on the Datasets page, and yours on Your data.",
+        )
+    if not hidden("method"):
+        controlled(
+            st.selectbox,
+            "lab.method",
+            plan.method,
+            partial(_choose, "method"),
+            label="Method",
+            options=list(METHODS),
+            format_func=lambda name: METHODS[name].title,
+            help=METHODS[plan.method].about,
+        )
+
+
+def settings_form(data: Dataset, settings: Settings) -> None:
+    plan = session.plan()
+    presets = presets_for(data, plan.method)
+    if len(presets) > 1 and not hidden("preset"):
+        controlled(
+            st.selectbox,
+            "lab.preset",
+            plan.preset,
+            partial(_choose, "preset"),
+            label="Preset",
+            options=list(presets),
+            help="\n\n".join(f"**{name}**: {plain(about)}" for name, about in presets.items()),
+        )
+    usual = resolve(data, plan.method, plan.preset)
+    shown = [setting for setting in settings_of(plan.method).values() if not hidden(setting.name)]
+
+    def widgets(group: str, sliders: bool) -> None:
+        for setting in shown:
+            if setting.group == group:
+                name = setting.name
+                setting_widget(
+                    setting,
+                    getattr(settings, name),
+                    partial(_set, data, name),
+                    key=f"lab.{name}",
+                    usual=getattr(usual, name) if sliders else None,
+                    up_to=settings.epochs if sliders and name == "dip" else None,
+                )
+                if name == "dip" and (live := _steerable(data)):
+                    st.button(
+                        "Start the regulariser now",
+                        on_click=_start_regulariser,
+                        args=(live,),
+                        disabled=live.frame.done or live.frame.epoch >= live.settings.dip,
+                        help="Sets dip to the epoch in progress.",
+                        width="stretch",
+                    )
+
+    if any(setting.group == ESSENTIAL for setting in shown):
+        widgets(ESSENTIAL, sliders=not st.session_state.get("lab.exact"))
+        st.toggle("Type exact values", key="lab.exact", persist_state="session")
+    for group in GROUPS[1:]:
+        if any(setting.group == group for setting in shown):
+            section = st.expander(group, key=f"lab.group.{group}", on_change="rerun")
+            if section.open:
+                with section:
+                    widgets(group, sliders=False)

@@ -1,0 +1,125 @@
+"""The pictures and figures of a live run. They draw a frame, and hold no widgets."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from itertools import count
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from rbmcore.training.run import best_point
+from rbmcore.ui.live import LiveRun
+from rbmcore.ui.text import guarded, heading_html, picture_html, plain
+from rbmcore.viz.charts import Chart
+from rbmcore.viz.filters import Exhibit
+from rbmcore.viz.frame import Frame
+
+TICK_SECONDS = 0.33
+QUEUED_TICK_SECONDS = 2.0
+CHART_HEIGHT = 290
+
+Drawing = TypeVar("Drawing")
+
+
+def drawn(frame: Frame, draw: Callable[..., Drawing], *arguments: Any) -> Drawing:
+    """`draw(frame, *arguments)`, worked out once for each frame."""
+    if (key := (draw, arguments)) not in frame.drawn:
+        frame.drawn[key] = draw(frame, *arguments)
+    return frame.drawn[key]
+
+
+def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)") -> None:
+    """Mosaics side by side."""
+    cells = [
+        heading_html(title, hint, colour)
+        + (picture_html(mosaic, f"{title}. {hint}", height) if mosaic else "")
+        for title, hint, colour, mosaic in items
+    ]
+    st.html(f'<div class="exhibits">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>')
+
+
+def chart(item: Chart, key: str, height: int = CHART_HEIGHT) -> None:
+    with st.container(gap=None):
+        st.html(heading_html(item.title, item.hint))
+        st.echarts_chart(item.option, height=height, key=key, alt=f"{item.title}. {item.hint}")
+
+
+def _activity(live: LiveRun, frame: Frame) -> str:
+    if frame.failure or live.problem:
+        return "Stopped"
+    if live.busy and live.place:
+        return f"The server is busy: number {live.place} in the queue"
+    if live.busy and any(rival.epoch < frame.epoch - 1 and not rival.done for rival in frame.rivals.values()):
+        return "The twin is catching up"
+    if frame.done:
+        return "Finished" if frame.final else "Scoring on all rows"
+    if not live.playing:
+        return "Paused" if frame.epoch else "Ready: press Play"
+    if (left := live.seconds_left) is None:
+        return "Training"
+    return f"Training, about {f'{left / 60:.0f} min' if left > 90 else f'{max(left, 1):.0f} s'} left"
+
+
+def _figure(label: str, value: float | None, kind: str = "") -> str:
+    shown = "–" if value is None else f"{100 * value:.1f} %"
+    return f'<div class="{kind}"><small>{escape(label)}</small><b>{shown}</b></div>'
+
+
+def status(live: LiveRun, frame: Frame) -> None:
+    """Progress and scores in one line, and below it whatever has gone wrong."""
+    rows = frame.scored_on
+    figures = [_figure(f"{rows.capitalize()}, last", frame.final.get(rows, frame.last("accuracy")))]
+    if rows == "validation" and (best := best_point(frame.history)):
+        figures.append(_figure(f"Best, epoch {best['epoch']:g}", best["accuracy"]))
+    for label, rival in frame.rivals.items():
+        name = label.partition(":")[0]
+        figures.append(_figure(name[:1].upper() + name[1:], rival.final.get(rows, rival.last("accuracy"))))
+    figures.append(_figure(frame.inputs.capitalize(), frame.raw_accuracy))
+    if rows == "validation":
+        figures.append(_figure("Test, at the end", frame.final.get("test"), "apart"))
+    epoch = f"{frame.epoch:.0f}" if frame.epoch.is_integer() else f"{frame.epoch:.1f}"
+    st.html(
+        f'<div class="status"><div class="progress"><b>Epoch {epoch} of {frame.planned_epochs}</b>'
+        f'<span>{_activity(live, frame)}</span><div class="bar">'
+        f'<div style="width:{min(frame.epoch / frame.planned_epochs, 1):.1%}"></div></div></div>'
+        f"{''.join(figures)}</div>"
+    )
+
+
+def alerts(live: LiveRun) -> None:
+    frame = live.frame
+    if frame.failure:
+        message = f"Stopped at the last good state, epoch {frame.epoch:g}. {frame.failure} Then press Play."
+        st.error(plain(message), icon=":material/error:")
+    if live.problem:
+        st.error(plain(live.problem), icon=":material/error:")
+    for label, rival in frame.rivals.items():
+        if rival.failure and not frame.failure:
+            st.warning(plain(f"The {label} stopped at epoch {rival.epoch:g}. {rival.failure}"))
+    if live.unsaved:
+        st.warning(plain(live.unsaved), icon=":material/save:")
+
+
+def watch(live: LiveRun, draw: Callable[[Frame], None]) -> None:
+    """Call `draw` now, and again a few times a second for as long as the run is busy.
+
+    Keep widgets out of `draw`: clicks inside a busy fragment get lost.
+    """
+
+    def pace() -> float | None:
+        return None if not live.busy else QUEUED_TICK_SECONDS if live.place else TICK_SECONDS
+
+    def outlook() -> tuple[object, ...]:
+        return pace(), live.playing, live.unsaved
+
+    before, ticks = outlook(), count()
+
+    @st.fragment(run_every=before[0])  # type: ignore[arg-type]
+    def tick() -> None:
+        changed = outlook() != before  # asked first, so that the frame drawn is no older than the answer
+        with guarded():
+            draw(live.frame)
+        if next(ticks) and changed:  # the buttons and the tick itself belong to the whole page
+            st.rerun()
+
+    tick()

@@ -1,0 +1,61 @@
+"""What the lab's controls are set to, and its form in the URL."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rbmcore.data.catalogue import DEFAULT_DATASET
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+from rbmcore.training.methods import DEFAULT_METHOD, METHODS
+from rbmcore.training.presets import DEFAULT, resolve
+from rbmcore.training.race import Rivals
+from rbmcore.training.settings import TABLE, Settings, find_setting
+
+QUERY_KEYS = {"dataset", "method", "preset", "twin", *TABLE}
+
+
+@dataclass
+class Plan:
+    dataset: str = DEFAULT_DATASET
+    method: str = DEFAULT_METHOD
+    preset: str = DEFAULT
+    changes: dict[str, Any] = field(default_factory=dict)
+    """The settings that the visitor has set, over the preset."""
+    twin: bool = False
+
+    @classmethod
+    def of(cls, key: str, data: Dataset, settings: Settings, twin: bool = False) -> "Plan":
+        """The plan that gives exactly these settings."""
+        return cls(key, settings.method, DEFAULT, settings.difference(resolve(data, settings.method)), twin)
+
+    def settings(self, data: Dataset) -> Settings:
+        return resolve(data, self.method, self.preset, **self.changes)
+
+    def rivals(self, method: str) -> Rivals:
+        """The twin of a run of `method`, if one is wanted and there is one."""
+        known = METHODS[method]
+        return {f"twin: {known.control_title}": known.control} if self.twin and known.control else {}
+
+    def query(self) -> dict[str, str]:
+        query = {"dataset": self.dataset, "method": self.method}
+        query |= {"preset": self.preset} if self.preset != DEFAULT else {}
+        query |= {name: str(value).lower() for name, value in ({"seed": 0} | self.changes).items()}
+        return query | ({"twin": "1"} if self.twin else {})
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> tuple["Plan", list[str]]:
+        """The plan in a URL, and what was wrong with the parts that it leaves out."""
+        plan = cls(query.get("dataset", DEFAULT_DATASET), preset=query.get("preset", DEFAULT))
+        plan.twin = query.get("twin", "").lower() in ("1", "true")
+        faults = []
+        try:
+            plan.method = Settings(query.get("method", DEFAULT_METHOD)).method
+        except InputError as error:
+            faults.append(str(error))
+        for name in TABLE.keys() & query.keys():
+            try:
+                plan.changes[name] = find_setting(name, plan.method).parse(query[name])
+            except InputError as error:
+                faults.append(str(error))
+        return plan, sorted(faults)

@@ -1,0 +1,155 @@
+"""One browser tab's plan and run, and how the URL carries both across reloads."""
+
+import hashlib
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from rbmcore.data.catalogue import DEFAULT_DATASET
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+from rbmcore.paths import page_path
+from rbmcore.training.presets import DEFAULT, presets_for
+from rbmcore.training.run import Run
+from rbmcore.training.settings import Settings
+from rbmcore.training.store import Keeper, RunStore
+from rbmcore.ui.datasets import key_of, open_data
+from rbmcore.ui.live import LiveRun
+from rbmcore.ui.plan import QUERY_KEYS, Plan
+from rbmcore.ui.registry import registry
+from rbmcore.ui.visitor import visitor_home, visitor_id
+
+RUN_KEY = "live"
+
+
+def store() -> RunStore:
+    """This visitor's saved runs."""
+    return RunStore(visitor_home() / "runs")
+
+
+def plan() -> Plan:
+    return st.session_state["plan"]
+
+
+def tell(message: str) -> None:
+    """Leave a plain-text message for the lab to show once."""
+    st.session_state.setdefault("messages", []).append(message)
+
+
+def _session_id() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def _ticket(run_id: str) -> str:
+    """A run's id, sealed for this visitor: in anyone else's browser it opens nothing."""
+    return f"{run_id}.{hashlib.sha256(f'{visitor_id()} {run_id}'.encode()).hexdigest()[:10]}"
+
+
+def _plan_from_url() -> Plan:
+    found, faults = Plan.from_query(st.query_params)
+    try:
+        data = open_data(found.dataset)
+    except InputError as error:
+        faults.append(str(error))
+        found.dataset, data = DEFAULT_DATASET, open_data(DEFAULT_DATASET)
+    if found.preset not in presets_for(data, found.method):
+        faults.append(f"There is no preset {found.preset!r:.60} here.")
+        found.preset = DEFAULT
+    if faults:
+        tell(f"Part of the link was left out. {' '.join(faults)}")
+    return found
+
+
+def arrive() -> None:
+    """Read the URL on a tab's first page. On every page, keep the run in it."""
+    if "plan" not in st.session_state:
+        ticket = st.query_params.get(RUN_KEY, "")
+        run_id = ticket.rpartition(".")[0]
+        st.session_state["run_id"] = run_id if ticket == _ticket(run_id) else None
+        has_plan = bool(QUERY_KEYS & st.query_params.keys())
+        st.session_state["plan"] = _plan_from_url() if has_plan else Plan()
+        if not has_plan and (live := current_run()):
+            follow(live)
+    _write_ticket()
+
+
+def _write_ticket() -> None:
+    if (run_id := st.session_state["run_id"]) and st.query_params.get(RUN_KEY) != _ticket(run_id):
+        st.query_params[RUN_KEY] = _ticket(run_id)
+
+
+def write_url() -> None:
+    """Put the plan in the address bar."""
+    present = st.query_params.to_dict()
+    wanted = plan().query() | {name: value for name, value in present.items() if name not in QUERY_KEYS}
+    if wanted != present:
+        st.query_params.from_dict(wanted)
+    _write_ticket()
+
+
+def follow(live: LiveRun) -> None:
+    """Set the controls to what a run is using."""
+    st.session_state["plan"] = Plan.of(key_of(live.data), live.data, live.settings, bool(live.rivals))
+
+
+def _take_up(keeper: Keeper) -> LiveRun:
+    """Make a kept run this tab's. The one before pauses, and stays among the saved runs."""
+    live = LiveRun(keeper.run, keeper=keeper)
+    registry().add((visitor_id(), keeper.id), _session_id(), live)
+    _switch_to(keeper.id)
+    return live
+
+
+def _switch_to(run_id: str) -> None:
+    if (before := st.session_state["run_id"]) not in (None, run_id):
+        registry().evict((visitor_id(), before))
+    st.session_state["run_id"] = run_id
+
+
+def current_run() -> LiveRun | None:
+    """This tab's run in the lab, brought back from disk if it was evicted or the server has restarted."""
+    if (run_id := st.session_state["run_id"]) is None:
+        return None
+    live = registry().get((visitor_id(), run_id), _session_id())
+    if live is None:
+        st.session_state["run_id"] = None
+        try:
+            return _take_up(Keeper.resume(store(), run_id)) if run_id in store() else None
+        except InputError as error:
+            tell(str(error))
+    return live
+
+
+def start_run(data: Dataset, settings: Settings) -> LiveRun:
+    """A new run for this tab. If the settings are refused, the present run stays."""
+    return _take_up(Keeper(store(), Run(data, settings)))
+
+
+def side_run(name: str, make: Callable[[], LiveRun], *, anew: bool = False) -> LiveRun:
+    """A live run beside the lab's, such as a lesson's. It survives reloads, but is not saved."""
+    key = (visitor_id(), f"side {name}")
+    if anew or (live := registry().get(key, _session_id())) is None:
+        registry().add(key, _session_id(), live := make())
+    return live
+
+
+def open_in_lab(run_id: str, *, play: bool = False) -> None:
+    """Go to the lab with a saved run. Not for use in a callback."""
+    live = registry().get((visitor_id(), run_id), _session_id()) or _take_up(Keeper.resume(store(), run_id))
+    _switch_to(run_id)
+    follow(live)
+    if play:
+        live.play()
+    st.switch_page(page_path("lab"))
+
+
+def start_in_lab(dataset: str, settings: Settings | None = None, *, play: bool = False) -> None:
+    """Go to the lab with a new run: by default, of the lab's present method. Not for use in a callback."""
+    data = open_data(dataset)
+    live = start_run(data, settings or Plan(dataset, plan().method).settings(data))
+    follow(live)
+    if play:
+        live.play()
+    st.switch_page(page_path("lab"))

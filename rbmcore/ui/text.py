@@ -1,0 +1,60 @@
+"""Text, pictures and errors on a page. Users' text passes through here, so that it stays text."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+
+import streamlit as st
+
+from rbmcore.errors import InputError
+from rbmcore.viz.mosaic import Mosaic
+
+
+def plain(text: object) -> str:
+    """Text made safe for labels, options and messages, all of which render Markdown."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).splitlines()))
+    # Links, icons and emoji are found after the escapes are read. A word joiner breaks them unseen.
+    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def heading_html(title: str, hint: str = "", colour: str = "") -> str:
+    dot = f'<i style="background:{escape(colour)}"></i>' if colour else ""
+    return f'<div class="heading"><b>{dot}{escape(title)}</b><span>{escape(hint)}</span></div>'
+
+
+def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> str:
+    """A mosaic with crisp pixels and its labels, as large as fits the width and the CSS `height`."""
+
+    def labels(side: str, names: tuple[str, ...]) -> str:
+        spans = "".join(f'<span title="{escape(name)}"><bdi>{escape(name)}</bdi></span>' for name in names)
+        return f'<div class="{side}">{spans}</div>' if names else ""
+
+    rows, columns = mosaic.pixels.shape
+    size = f"--aspect:{columns / rows:.4f};--height:{height};--rows:{rows}"
+    return (
+        f'<div class="mosaic{" strips" if mosaic.strips else ""}" style="{size}">'
+        f'{labels("rows", mosaic.row_labels)}<img src="{mosaic.uri}" alt="{escape(alt)}" decoding="sync">'
+        f"{labels('columns', mosaic.column_labels)}</div>"
+    )
+
+
+def picture(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> None:
+    st.html(picture_html(mosaic, alt, height))
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Show an error as a message, never as a traceback. Pages have it; fragments need their own."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+    except Exception as error:  # Streamlit's own rerun and stop signals are not Exceptions
+        logging.getLogger(__name__).exception("A page failed")
+        st.error(
+            f"Something went wrong here ({type(error).__name__}). Your runs are safe: reload the page. "
+            "The server's log has the details.",
+            icon=":material/error:",
+        )

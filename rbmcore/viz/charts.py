@@ -1,0 +1,168 @@
+"""The live charts, as ECharts options. They have no animation and steady axes, so that ticks are calm."""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
+
+from rbmcore.training.run import Point, best_point
+from rbmcore.viz.frame import Frame
+from rbmcore.viz.palette import CLASSES, IRRELEVANT, MODEL, NEUTRAL, RELEVANT, RIVALS
+
+MOST_POINTS = 400
+
+
+class Chart(NamedTuple):
+    title: str
+    hint: str
+    option: dict[str, Any]
+
+
+def line(
+    name: str, history: Sequence[Point], key: str, colour: str, *, scale: float = 1, **style: Any
+) -> list[dict[str, Any]]:
+    """The series of one metric, or none if the history lacks it."""
+    points = [[round(point["epoch"], 3), round(point[key] * scale, 4)] for point in history if key in point]
+    if not points:
+        return []
+    thinned = points[: -1 : math.ceil(len(points) / MOST_POINTS)] + points[-1:]
+    series = {"type": "line", "name": name, "data": thinned, "color": colour, "showSymbol": len(points) <= 2}
+    return [series | {"lineStyle": {"width": 2.5} | style, "emphasis": {"disabled": True}}]
+
+
+def _round_up(value: float) -> float:
+    size = 10.0 ** math.floor(math.log10(max(value, 1e-6)))
+    return next(round(step * size, 9) for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * size >= value)
+
+
+def _curves(
+    frame: Frame, series: list[dict[str, Any]], y_axis: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    end = max(frame.planned_epochs, math.ceil(frame.epoch))
+    top = max((y for one in series for _, y in one["data"]), default=1)
+    marks = {
+        "type": "line",
+        "data": [],
+        "markLine": {
+            "silent": True,
+            "symbol": "none",
+            "lineStyle": {"color": NEUTRAL, "type": "dashed", "width": 1},
+            "label": {"position": "insideStartTop", "formatter": "{b}", "color": NEUTRAL, "fontSize": 12},
+            "data": [{"xAxis": epoch, "name": label} for epoch, label in frame.marks if epoch <= end],
+        },
+    }
+    return {
+        "animation": False,
+        "grid": {"left": 46, "right": 50, "top": 46, "bottom": 24, "outerBoundsMode": "none"},
+        "legend": {"top": 0, "left": 0, "itemGap": 10, "itemWidth": 20, "itemStyle": {"opacity": 0}},
+        "tooltip": {"trigger": "axis"},
+        "xAxis": {
+            "type": "value",
+            "name": "epoch",
+            "nameLocation": "end",
+            "nameGap": 10,
+            "min": 0,
+            "max": end,
+        }
+        | {"minInterval": 1, "splitLine": {"show": False}},
+        "yAxis": {"type": "value", "splitNumber": 4} | (y_axis or {"min": 0, "max": _round_up(top)}),
+        "series": [*series, marks],
+    }
+
+
+def _rival_lines(frame: Frame, key: str, part: str = "", scale: float = 1) -> list[dict[str, Any]]:
+    series = []
+    for (label, rival), colour in zip(frame.rivals.items(), cycle(RIVALS)):
+        series += line(label + part, rival.history, key, colour, scale=scale, type=[7, 4])
+    return series
+
+
+def accuracy_chart(frame: Frame) -> Chart:
+    history, raw = frame.history, frame.raw_accuracy
+    flat = [{"epoch": 0.0, "raw": raw}, {"epoch": max(frame.planned_epochs, frame.epoch), "raw": raw}]
+    main = line("P(y|x)" if frame.unit_groups else "1-NN on features", history, "accuracy", MODEL, scale=100)
+    if main and frame.scored_on == "validation" and frame.epoch and (best := best_point(history)):
+        main[0]["markPoint"] = {"symbol": "circle", "symbolSize": 9, "silent": True, "label": {"show": False}}
+        main[0]["markPoint"]["data"] = [{"coord": [best["epoch"], best["accuracy"] * 100]}]
+    baseline = line(f"1-NN on {frame.inputs}", flat, "raw", NEUTRAL, scale=100, type="dotted", width=2)
+    series = [
+        *main,
+        *_rival_lines(frame, "accuracy", scale=100),
+        *line("1-NN relevant", history, "nn_relevant", RELEVANT, scale=100, width=1.5),
+        *line("1-NN irrelevant", history, "nn_irrelevant", IRRELEVANT, scale=100, width=1.5),
+        baseline[0] | {"showSymbol": False},
+    ]
+    # The story is a few points high, so the axis spans where the curves are now, not where they began.
+    latest = [one["data"][-1][1] for one in series]
+    peak = max(y for one in series for _, y in one["data"])
+    step = 2 if peak - min(latest) < 8 else 5 if peak - min(latest) < 20 else 20
+    low = max(step * math.floor(min(latest) / step - 0.75), 0)
+    axis = {"min": low, "max": min(step * math.ceil(peak / step + 0.25), 100), "interval": step}
+    rows = f"{frame.scored_on} rows"
+    if frame.subsample:
+        rows = "a fixed {1} {rows}, with {0} training rows".format(*frame.subsample, rows=rows)
+    option = _curves(frame, series, axis | {"axisLabel": {"formatter": "{value} %"}})
+    return Chart(f"Accuracy on {rows}", f"Above the dotted line, the model beats the {frame.inputs}.", option)
+
+
+def norm_chart(frame: Frame) -> Chart:
+    series = [
+        *line("all units", frame.history, "norm", MODEL),
+        *line("class-relevant", frame.history, "relevant_norm", RELEVANT),
+        *line("class-irrelevant", frame.history, "irrelevant_norm", IRRELEVANT),
+        *_rival_lines(frame, "norm"),
+        *_rival_lines(frame, "relevant_norm", ", relevant"),
+    ]
+    if frame.unit_groups:
+        hint = "Irrelevant units keep the relevant norms low (Luo, Figure 5)."
+    else:
+        hint = "Long weight vectors make units all-or-nothing."
+    return Chart("Mean feature norm", hint, _curves(frame, series))
+
+
+def reconstruction_chart(frame: Frame) -> Chart:
+    key = "reconstruction_error"
+    series = line("mean squared error", frame.history, key, MODEL) + _rival_lines(frame, key)
+    return Chart(
+        "Reconstruction error", "A better generator need not classify better.", _curves(frame, series)
+    )
+
+
+def scatter_chart(frame: Frame) -> Chart:
+    series = [
+        *line("between classes", frame.history, "between_scatter", RELEVANT),
+        *line("within classes", frame.history, "within_scatter", IRRELEVANT),
+        *_rival_lines(frame, "between_scatter", ", between"),
+    ]
+    return Chart(
+        "Scatter of the features", "Good features vary between classes, not within.", _curves(frame, series)
+    )
+
+
+def map_chart(frame: Frame) -> Chart:
+    series = []
+    if (glimpse := frame.glimpse) is not None:
+        points = glimpse.points.astype(float).round(2).clip(-3.5, 3.5)
+        for label in sorted(set(glimpse.point_labels.tolist())):
+            series.append(
+                {
+                    "type": "scatter",
+                    "name": frame.data.class_names[label],
+                    "data": points[glimpse.point_labels == label].tolist(),
+                    "color": CLASSES[label % len(CLASSES)],
+                    "symbol": ("circle", "triangle", "diamond")[label % 3],
+                    "symbolSize": 8,
+                }
+            )
+    axis = {"type": "value", "min": -3.5, "max": 3.5, "show": False}
+    option = {
+        "animation": False,
+        "grid": {"left": 4, "right": 4, "top": 26, "bottom": 4},
+        "legend": {"type": "scroll", "top": 0, "left": 0, "itemWidth": 12, "itemGap": 12},
+        "xAxis": axis,
+        "yAxis": axis,
+        "series": series,
+    }
+    return Chart(
+        "The features in two dimensions", "Principal components: look for classes that part.", option
+    )

@@ -1,0 +1,112 @@
+"""Rows of weights or data laid out as one picture."""
+
+import base64
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from rbmcore.data.catalogue import CATALOGUE
+from rbmcore.data.dataset import Dataset, Rows
+from rbmcore.viz.palette import INK, SHADES, SIGNED
+
+LARGEST_TILE = 64
+LONGEST_STRIP = 256
+MOST_COLUMN_LABELS = 32
+FAINTEST = 0.3
+"""Each filter is scaled to its own peak, but to no less than this share of the mosaic's, so that a unit
+that has learnt nothing looks pale and not noisy."""
+
+
+@dataclass(frozen=True)
+class Mosaic:
+    """Labels are plain text, spread evenly along their side."""
+
+    pixels: NDArray[np.uint8]
+    signed: bool
+    strips: bool = False
+    """Whether it is a table's heat strips, which may be stretched to any shape."""
+    row_labels: tuple[str, ...] = ()
+    column_labels: tuple[str, ...] = ()
+
+    def image(self) -> Image.Image:
+        image = Image.fromarray(self.pixels)
+        image.putpalette((SIGNED if self.signed else INK).tobytes() + b"\xff\xff\xff")
+        image.info["transparency"] = SHADES
+        return image
+
+    @cached_property
+    def uri(self) -> str:
+        """A PNG data URI at native size."""
+        file = io.BytesIO()
+        self.image().save(file, "png", compress_level=0)  # noise does not compress, and trying is slow
+        return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def tiles(rows: Rows, data: Dataset, *, signed: bool = True) -> Rows | None:
+    """Rows as (n, height, width) pictures, several views side by side. None for a table."""
+    entry = None if data.preprocessing else CATALOGUE.get(data.name)
+    if data.image_shape is not None:
+        pictures = rows.reshape(len(rows), *data.image_shape)
+    elif entry and entry.draw and len(rows) and (not signed or data.n_features > LONGEST_STRIP):
+        pictures = entry.draw(rows)
+    else:
+        return None
+    stride = math.ceil(max(pictures.shape[-2:]) / LARGEST_TILE)
+    pictures = pictures[..., ::stride, ::stride]
+    return np.concatenate(list(pictures.swapaxes(0, 1)), axis=2) if pictures.ndim == 4 else pictures
+
+
+def _shades(values: Rows, data: Dataset, signed: bool) -> NDArray[np.uint8]:
+    if signed:
+        peaks = np.abs(values).max(axis=tuple(range(1, values.ndim)), keepdims=True)
+        values = values / np.maximum(peaks, FAINTEST * peaks.max() + 1e-12) / 2 + 0.5
+    elif data.visible == "gaussian":
+        values = values / 5 + 0.5
+    return (np.nan_to_num(values).clip(0, 1) * (SHADES - 1) + 0.5).astype(np.uint8)
+
+
+def _strips(rows: Rows, data: Dataset, signed: bool, labels: Sequence[str]) -> Mosaic:
+    shades = _shades(rows[:, :: math.ceil(data.n_features / LONGEST_STRIP)], data, signed)
+    names = data.feature_names or tuple(str(number + 1) for number in range(data.n_features))
+    diverging = signed or data.visible == "gaussian"
+    return Mosaic(shades, diverging, True, tuple(labels), names if len(names) <= MOST_COLUMN_LABELS else ())
+
+
+def mosaic(
+    rows: Rows, data: Dataset, columns: int, *, signed: bool = True, labels: Sequence[str] = ()
+) -> Mosaic:
+    """One row or more, `columns` to a line, with a label a line. A table's rows become heat strips.
+
+    `signed` is for weights, on a scale centred on zero; otherwise the rows are data.
+    """
+    pictures = tiles(rows, data, signed=signed)
+    if pictures is None:
+        return _strips(rows, data, signed, labels)
+    count, height, width = pictures.shape
+    columns = min(columns, count)
+    lines = math.ceil(count / columns)
+    cells = np.full((lines * columns, height + 1, width + 1), SHADES, np.uint8)
+    cells[:count, :height, :width] = _shades(pictures, data, signed)
+    grid = cells.reshape(lines, columns, height + 1, width + 1).swapaxes(1, 2)
+    return Mosaic(grid.reshape(lines * (height + 1), -1)[:-1, :-1], signed, row_labels=tuple(labels))
+
+
+def tile_aspect(data: Dataset) -> float | None:
+    """A filter's width over its height, or None when filters are heat strips."""
+    sample = tiles(data.x_train[:1], data)
+    return None if sample is None else sample.shape[2] / sample.shape[1]
+
+
+def fitted_mosaic(rows: Rows, data: Dataset, aspect: float = 1.0) -> Mosaic:
+    """Filters in as many columns as make the whole about `aspect` times as wide as high."""
+    ideal = math.sqrt(len(rows) * aspect / (tile_aspect(data) or 1))
+    near = range(max(math.floor(ideal * 0.8), 1), math.ceil(ideal * 1.25) + 1)
+    return mosaic(
+        rows, data, min(near, key=lambda columns: (-len(rows) % columns, abs(math.log(columns / ideal))))
+    )
