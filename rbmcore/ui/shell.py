@@ -15,6 +15,8 @@ from rbmcore.ui.visitor import remember_visitor
 
 PAGES = [  # file name and URL path, title, icon
     ("lab", "Lab", "science"),
+    ("papers", "Papers", "article"),
+    ("datasets", "Datasets", "dataset"),
 ]
 
 _inside = ContextVar("inside the shell", default=False)

@@ -25,6 +25,11 @@ class Job:
     measure: Callable[["Run"], Mapping[str, Any]] | None = None
     """What to record from the finished run besides `test_accuracy`: JSON values, or arrays of filters."""
 
+    def command(self, seed: int) -> str:
+        changes = "".join(f" --set {name}={str(value).lower()}" for name, value in self.overrides.items())
+        chosen = f"--dataset {self.dataset} --method {self.method} --preset {self.preset}"
+        return f"rbmcore train {chosen}{changes} --seed {seed}"
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -59,6 +64,7 @@ class Filters:
     job: str
     value: str
     relevant: bool = True
+    image_shape: tuple[int, ...] = (28, 28)
 
 
 @dataclass(frozen=True)

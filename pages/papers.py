@@ -1,0 +1,67 @@
+"""Our results beside the papers' published figures."""
+
+import pandas as pd
+import streamlit as st
+
+from rbmcore.experiments.reproduction.papers import CITATIONS, EXPERIMENTS
+from rbmcore.experiments.reproduction.report import flat_rows
+from rbmcore.experiments.reproduction.results import Results, own_folder, shipped_folder
+from rbmcore.paths import asset
+from rbmcore.ui.papers import exhibits, tables
+from rbmcore.ui.shell import enter
+from rbmcore.ui.text import plain
+
+enter(__file__)
+st.html(asset("papers.css"))
+
+st.subheader("The papers, run again", anchor=False)
+titles = {name: f"{one.paper}, {one.title}" for name, one in EXPERIMENTS.items()}
+name = st.segmented_control(
+    "Experiment",
+    list(titles),
+    default=next(iter(titles)),
+    required=True,
+    format_func=titles.__getitem__,
+    label_visibility="collapsed",
+    key="experiment",
+    bind="query-params",
+)
+experiment = EXPERIMENTS[name]
+
+own = {"This machine": Results(own_folder(), name), "Quick mode": Results(own_folder(quick=True), name)}
+sources = {"Shipped results": Results(shipped_folder(), name)}
+sources |= {label: results for label, results in own.items() if results.path.is_file()}
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(
+        "**Ours** ± the standard deviation over seeds, and :orange[(the published figure)]. "
+        "Click one of ours to see how it was made, or to open it in the lab."
+    )
+    source = next(iter(sources))
+    if len(sources) > 1:
+        source = st.radio("Results", list(sources), horizontal=True, label_visibility="collapsed")
+results = sources[source]
+records = results.read()
+if any(record.quick for record in records.values()):
+    st.warning("Quick mode: the RBMs' runs are short, so their figures do not compare with the papers'.")
+if not records:
+    datasets = " ".join(dict.fromkeys(job.dataset for job in experiment.jobs))
+    st.info(
+        f"This has not been run. To fill it in: `rbmcore data fetch {datasets}`, then `rbmcore reproduce {name}`."
+    )
+
+left, right = st.columns([3, 2], gap="large")
+with left:
+    for table in experiment.tables:
+        tables.show_table(experiment, table, records)
+with right:
+    exhibits.comparison(experiment, records)
+    exhibits.claims(experiment, records)
+exhibits.figures(experiment, results, records)
+
+st.caption("\n".join(f"- {plain(note)}" for note in (*experiment.notes, CITATIONS[experiment.paper])))
+with st.container(horizontal=True, vertical_alignment="center"):
+    csv = pd.DataFrame(flat_rows(experiment, records)).to_csv(index=False)
+    st.download_button(
+        "Tables as CSV", csv.encode("utf-8-sig"), f"{name}.csv", "text/csv", icon=":material/download:"
+    )
+    st.markdown(f"Run it yourself: `rbmcore reproduce {name}`")

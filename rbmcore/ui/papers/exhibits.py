@@ -1,0 +1,91 @@
+"""What surrounds an experiment's tables: its chart, the verdicts, and the paper's figures drawn anew."""
+
+import math
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from rbmcore.experiments.reproduction.plan import Curves, Experiment, Filters
+from rbmcore.experiments.reproduction.results import Results
+from rbmcore.experiments.reproduction.scores import Records, runs_of, score, verdict
+from rbmcore.ui.text import heading_html, picture, plain
+from rbmcore.viz.palette import IRRELEVANT, RELEVANT
+from rbmcore.viz.papers import comparison_chart, curves_chart, filter_mosaic
+
+MARKS = {
+    True: ":green[:material/check_circle:]",
+    False: ":red[:material/cancel:]",
+    None: ":gray[:material/help:]",
+}
+AXES = {"accuracy": "Test accuracy (%): right is better", "error": "Test error (%): left is better"}
+
+
+def _plot(figure: go.Figure, alt: str) -> None:
+    st.plotly_chart(figure, height=figure.layout.height, config={"displayModeBar": False}, alt=alt, key=alt)
+
+
+def comparison(experiment: Experiment, records: Records) -> None:
+    """One column of the first table as a chart, with the other tables' cells that compare with it."""
+    first = experiment.tables[0].cells
+    cells = [cell for table in experiment.tables for cell in table.cells if cell.unit == first[0].unit]
+    columns = list(dict.fromkeys(cell.column for cell in first))
+    runs = {
+        name: sum(len(runs_of(cell.job, records)) for cell in cells if cell.column == name)
+        for name in columns
+    }
+    column = st.segmented_control(
+        "Column to chart",
+        columns,
+        default=max(columns, key=runs.__getitem__),
+        required=True,
+        key=f"column {experiment.name}",
+    )
+    scores = [score(cell, records) for cell in cells if cell.column == column or cell.job is None]
+    rows = [(one.cell.row, one.mean, one.spread, one.cell.published) for one in scores]
+    _plot(comparison_chart(rows, AXES[first[0].unit]), f"Our figures and the published ones, column {column}")
+
+
+def claims(experiment: Experiment, records: Records) -> None:
+    st.html(heading_html("Do the paper's claims hold?", "Judged from the results on this page."))
+    for claim in experiment.claims:
+        holds, words = verdict(claim, records)
+        st.markdown(f"{MARKS[holds]} {plain(claim.text)} :gray[{plain(words)}]")
+
+
+def _filters(figure: Filters, results: Results, records: Records) -> None:
+    st.html(heading_html(figure.title, figure.about, RELEVANT if figure.relevant else IRRELEVANT))
+    runs = runs_of(figure.job, records)
+    filters = results.array(figure.job, runs[0].seed, figure.value) if runs else None
+    if filters is None or filters.shape[1:] != (math.prod(figure.image_shape),):
+        st.caption("Not run.")
+    else:
+        picture(filter_mosaic(filters, figure.image_shape), figure.about, height="440px")
+
+
+def _curves(figure: Curves, records: Records) -> None:
+    st.html(heading_html(figure.title, figure.about))
+    lines, absent = [], []
+    for line in figure.lines:
+        runs = runs_of(line.job, records)
+        if runs and (points := runs[0].values.get(line.value)):
+            lines.append((line.label, points, line.relevant, line.control))
+        else:
+            absent.append(line.label)
+    if lines:
+        _plot(curves_chart(lines, figure.axis), f"{figure.title}. {figure.about}")
+    if absent:
+        st.caption(plain(f"Not run: {'; '.join(absent)}."))
+
+
+def figures(experiment: Experiment, results: Results, records: Records) -> None:
+    """The mosaics in one row, and the curves in the next."""
+    for kind in (Filters, Curves):
+        chosen = [figure for figure in experiment.figures if isinstance(figure, kind)]
+        for place, figure in zip(
+            st.columns(len(chosen), gap="medium") if chosen else (), chosen, strict=True
+        ):
+            with place:
+                if isinstance(figure, Filters):
+                    _filters(figure, results, records)
+                else:
+                    _curves(figure, records)
