@@ -17,6 +17,7 @@ PAGES = [  # file name and URL path, title, icon
     ("lab", "Lab", "science"),
     ("papers", "Papers", "article"),
     ("datasets", "Datasets", "dataset"),
+    ("your_data", "Your data", "upload_file"),
 ]
 
 _inside = ContextVar("inside the shell", default=False)

@@ -11,7 +11,7 @@ from rbmcore.data.readers import limits
 from rbmcore.data.readers.classes import codes, find_classes
 from rbmcore.data.readers.detection import choose_scaling, choose_shape
 from rbmcore.data.readers.formats import Parsed
-from rbmcore.data.readers.options import TEST_SHARE, ReadOptions, flag
+from rbmcore.data.readers.options import TEST_SHARE, TEXT_OPTIONS, ReadOptions, flag
 from rbmcore.data.readers.samples import Contents, listed, tidy
 from rbmcore.data.readers.table import Table
 from rbmcore.data.readers.table_samples import table_contents
@@ -19,7 +19,7 @@ from rbmcore.data.scaling import BOUNDED, fit_scaling, scale_rows
 from rbmcore.data.splits import split_by_class
 from rbmcore.errors import InputError
 
-_TABLE_OPTIONS = ("ignore", "include", "sheet", "header_row", "delimiter", "decimal", "encoding")
+_TABLE_OPTIONS = ("ignore", "include", *TEXT_OPTIONS)
 
 
 def assemble(parsed: Parsed, test: Parsed | None, options: ReadOptions) -> Dataset:

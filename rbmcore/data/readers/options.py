@@ -11,6 +11,8 @@ from rbmcore.data.scaling import SCALINGS
 from rbmcore.errors import InputError
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+TEXT_OPTIONS = ("sheet", "header_row", "delimiter", "decimal", "encoding")
+"""The options that decide what the columns of a table are."""
 TEST_SHARE = 0.2
 NOT_IMAGES = "none"
 

@@ -1,7 +1,7 @@
 """Rows of cells, from text or a spreadsheet, gathered into columns of numbers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -30,6 +30,10 @@ class Table:
     """For each column, its cells that are not numbers, from the top down."""
     row_numbers: list[int]
     notes: list[str]
+
+    def head(self, n_rows: int) -> "Table":
+        texts = {column: cells[:n_rows] for column, cells in self.texts.items()}
+        return replace(self, values=self.values[:n_rows], texts=texts, row_numbers=self.row_numbers[:n_rows])
 
     def cells(self, column: int) -> list[str]:
         """A column as text, in which 3 and 3.0 are the same."""

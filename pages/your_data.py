@@ -1,0 +1,45 @@
+"""Your data: upload a file, see how it was read, and take it to the lab."""
+
+import streamlit as st
+
+from rbmcore.paths import asset
+from rbmcore.ui import datasets, session
+from rbmcore.ui.shell import enter
+from rbmcore.ui.text import guarded, heading_html, plain
+from rbmcore.ui.your_data import form, preview, uploads
+
+enter(__file__)
+
+st.html(asset("your_data.css"))
+st.header("Your data", anchor=False)
+uploads.boxes()
+
+if (draft := uploads.current_draft()) is None:
+    uploads.invitation()
+else:
+    if not draft.is_read:
+        with st.spinner("Reading", show_time=True):
+            draft.read()
+    name = draft.upload.name + (f", tested on {draft.test.name}" if draft.test else "")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(heading_html(name, preview.headline(draft.data) if draft.data else "It cannot be used yet."))
+        train = st.button(
+            "Train in the lab", icon=":material/play_arrow:", type="primary", disabled=not draft.data
+        )
+        uploads.clear_button()
+    if train and draft.data:
+        with guarded():
+            session.start_in_lab(datasets.keep_upload(draft.data), play=True)
+
+    options, shown = st.columns([1, 2.8], gap="large")
+    with options:
+        form.options_form(draft)
+    with shown:
+        if draft.data:
+            preview.show(draft.data)
+        else:
+            st.error(plain(draft.problem), icon=":material/error:")
+        if draft.table:
+            preview.first_rows(draft.table)
+
+uploads.kept()

@@ -1,0 +1,1 @@
+"""The Your data page: uploads, their options and their preview."""

@@ -1,0 +1,106 @@
+"""Where files come in, and the list of those that were kept."""
+
+from typing import Any
+
+import streamlit as st
+
+from rbmcore.data.readers import limits
+from rbmcore.ui import datasets, session
+from rbmcore.ui.plan import Plan
+from rbmcore.ui.text import guarded, heading_html
+from rbmcore.ui.your_data.draft import Draft, Upload, example
+
+_DRAFT, _ROUND = "your_data.draft", "your_data.round"
+
+FORMATS = f"""
+| What you have | How to lay it out |
+|---|---|
+| A table: CSV, TSV or Excel | A row for each example, one label column, and numbers in the others |
+| Images, in a zip or a folder | One folder a class, named after it. Sizes and colour may be mixed |
+| NPZ or MATLAB | Arrays `x` and `y`, or `x_train`, `y_train`, `x_test` and `y_test` |
+| IDX files, in a zip or a folder | Named as MNIST's are, such as `train-images-idx3-ubyte.gz` |
+
+Up to {limits.MAX_FILE_BYTES // 10**6} MB a file, {limits.MAX_ROWS:,} rows, {limits.MAX_FEATURES:,} features,
+{limits.MAX_VALUES // 10**6} million values and {limits.MAX_CLASSES:,} classes.
+"""
+
+
+def current_draft() -> Draft | None:
+    return st.session_state.get(_DRAFT)
+
+
+def _received(key: str) -> Upload | None:
+    given = st.session_state.get(key) or []
+    files = given if isinstance(given, list) else [given]
+    return Upload({file.name: file.getvalue() for file in files}) if files else None
+
+
+def _take(key: str, test_key: str) -> None:
+    upload = _received(key)
+    st.session_state[_DRAFT] = upload and Draft(upload, _received(test_key))
+
+
+def _take_test(key: str) -> None:
+    if draft := current_draft():
+        draft.set_test(_received(key))
+
+
+def _start_afresh(draft: Draft | None) -> None:
+    st.session_state[_DRAFT] = draft
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1  # new keys empty the boxes
+
+
+def boxes() -> None:
+    """The upload boxes. They forget their files when the page is left; the draft does not."""
+    kind, own, test = st.columns([1, 3.5, 3.5])
+    with kind:
+        is_folder = st.radio("Upload", ["A file", "A folder"], key="your_data.kind") == "A folder"
+    key = f"your_data.{st.session_state.get(_ROUND, 0)}.{is_folder}"
+    shared: dict[str, Any] = {
+        "accept_multiple_files": "directory" if is_folder else False,
+        "max_upload_size": limits.MAX_FILE_BYTES // 10**6,
+    }
+    own.file_uploader("Your data", key=key, on_change=_take, args=(key, f"{key}.test"), **shared)
+    test.file_uploader(
+        "Test data, if you keep them apart",
+        key=f"{key}.test",
+        on_change=_take_test,
+        args=(f"{key}.test",),
+        help="Without them, a share of each class is held out for testing.",
+        **shared,
+    )
+
+
+def invitation() -> None:
+    st.markdown("Drop a file above. You will see how it was read, and can change that, before you train.")
+    st.markdown(FORMATS)
+    st.button(
+        "Try an example table",
+        icon=":material/table:",
+        on_click=lambda: _start_afresh(Draft(example())),
+        help="178 wines from three grapes (UCI; the copy in scikit-learn).",
+    )
+
+
+def clear_button() -> None:
+    st.button("Clear", icon=":material/close:", on_click=_start_afresh, args=(None,), help="Start again.")
+
+
+def _delete(key: str) -> None:
+    with guarded():
+        datasets.delete_upload(key)
+        if session.plan().dataset not in datasets.choices():
+            st.session_state["plan"] = Plan(method=session.plan().method)
+
+
+def kept() -> None:
+    if not (found := datasets.uploads()):
+        return
+    st.subheader("Kept datasets", anchor=False)
+    st.caption("They are in every page's list of datasets. Deleting one costs no saved run.")
+    for key, (title, sizes) in reversed(found.items()):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.html(heading_html(title, sizes))
+            if st.button("Open in the lab", key=f"your_data.open.{key}"):
+                session.start_in_lab(key)
+            st.button("Delete", key=f"your_data.delete.{key}", on_click=_delete, args=(key,))
