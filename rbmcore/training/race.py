@@ -6,8 +6,9 @@ from typing import Any
 
 from rbmcore.training.run import Run, passed_on
 
-MEASURING_SHARE = 0.05
-"""The share of the time that live measurements may take, apart from those at milestones and at the end."""
+MEASURING_SHARE, SHARE_BESIDE_A_CLASSIFIER = 0.25, 0.04
+"""The share of the time that live measurements may take, apart from those at milestones and at the end.
+A model with its own classifier has a cheap accuracy every epoch, so its neighbour searches can be rare."""
 LONG_EPOCH = 2.0
 """An epoch of more seconds than this is also measured on the way."""
 
@@ -21,6 +22,8 @@ class Race:
         self.rivals: dict[str, Run] = {}
         self._overrides: Rivals = {}
         self._measured_at = self._due = 0.0
+        classifies = run.trainer.learner.class_probabilities(run.monitor.scored.x[:1]) is not None
+        self._share = SHARE_BESIDE_A_CLASSIFIER if classifies else MEASURING_SHARE
         self._measured_epochs = {point["epoch"] for point in run.history if "within_scatter" in point}
 
     def enter(self, rivals: Rivals) -> None:
@@ -84,7 +87,7 @@ class Race:
         self.run.measure()
         self._measured_epochs.add(self.run.trainer.epoch)
         self._measured_at = time.monotonic()
-        self._due = started + (self._measured_at - started) * (1 + len(self.rivals)) / MEASURING_SHARE
+        self._due = started + (self._measured_at - started) * (1 + len(self.rivals)) / self._share
         for rival in self.rivals.values():
             if rival.trainer.step == self.run.trainer.step and not rival.is_measured:
                 rival.measure()

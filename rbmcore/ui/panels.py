@@ -16,7 +16,7 @@ from rbmcore.viz.frame import Frame
 
 TICK_SECONDS = 0.33
 QUEUED_TICK_SECONDS = 2.0
-CHART_HEIGHT = 290
+CHART_HEIGHT = 280
 
 Drawing = TypeVar("Drawing")
 
@@ -109,12 +109,12 @@ def watch(live: LiveRun, draw: Callable[[Frame], None]) -> None:
     def pace() -> float | None:
         return None if not live.busy else QUEUED_TICK_SECONDS if live.place else TICK_SECONDS
 
-    def outlook() -> tuple[object, ...]:
+    def outlook() -> tuple[float | None, bool, str | None]:
         return pace(), live.playing, live.unsaved
 
     before, ticks = outlook(), count()
 
-    @st.fragment(run_every=before[0])  # type: ignore[arg-type]
+    @st.fragment(run_every=before[0])
     def tick() -> None:
         changed = outlook() != before  # asked first, so that the frame drawn is no older than the answer
         with guarded():

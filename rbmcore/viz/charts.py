@@ -30,9 +30,11 @@ def line(
     return [series | {"lineStyle": {"width": 2.5} | style, "emphasis": {"disabled": True}}]
 
 
-def _round_up(value: float) -> float:
-    size = 10.0 ** math.floor(math.log10(max(value, 1e-6)))
-    return next(round(step * size, 9) for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * size >= value)
+def _axis_up_to(top: float) -> dict[str, Any]:
+    """From zero, in at most five round steps."""
+    size = 10.0 ** math.floor(math.log10(max(top, 1e-6) / 5))
+    step = next(round(rung * size, 9) for rung in (1, 2, 5, 10, 20) if 5 * rung * size >= top)
+    return {"min": 0, "max": round(step * max(math.ceil(top / step), 1), 9), "interval": step}
 
 
 def _curves(
@@ -65,7 +67,7 @@ def _curves(
             "max": end,
         }
         | {"minInterval": 1, "splitLine": {"show": False}},
-        "yAxis": {"type": "value", "splitNumber": 4} | (y_axis or {"min": 0, "max": _round_up(top)}),
+        "yAxis": {"type": "value"} | (y_axis or _axis_up_to(top)),
         "series": [*series, marks],
     }
 
@@ -114,7 +116,7 @@ def norm_chart(frame: Frame) -> Chart:
         *_rival_lines(frame, "relevant_norm", ", relevant"),
     ]
     if frame.unit_groups:
-        hint = "Irrelevant units keep the relevant norms low (Luo, Figure 5)."
+        hint = "Luo's Figure 5: are the relevant norms lower than the twin's?"
     else:
         hint = "Long weight vectors make units all-or-nothing."
     return Chart("Mean feature norm", hint, _curves(frame, series))

@@ -65,7 +65,7 @@ def tiles(rows: Rows, data: Dataset, *, signed: bool = True) -> Rows | None:
 def _shades(values: Rows, data: Dataset, signed: bool) -> NDArray[np.uint8]:
     if signed:
         peaks = np.abs(values).max(axis=tuple(range(1, values.ndim)), keepdims=True)
-        values = values / np.maximum(peaks, FAINTEST * peaks.max() + 1e-12) / 2 + 0.5
+        values = values / np.maximum(peaks, FAINTEST * float(peaks.max()) + 1e-12) / 2 + 0.5
     elif data.visible == "gaussian":
         values = values / 5 + 0.5
     return (np.nan_to_num(values).clip(0, 1) * (SHADES - 1) + 0.5).astype(np.uint8)

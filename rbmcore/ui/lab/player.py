@@ -122,7 +122,7 @@ def buttons(live: LiveRun, data: Dataset, settings: Settings) -> None:
                 session.plan().twin,
                 partial(setattr, session.plan(), "twin"),
                 label=f"Twin with {method.control_title}",
-                help="Trains the control alongside, with the same random numbers. The gap is the paper's claim.",
+                help="Trains the control too, with the same random numbers. The gap is the paper's claim.",
             )
 
 
