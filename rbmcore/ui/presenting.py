@@ -1,8 +1,98 @@
-"""Links that hide controls."""
+"""Presentation mode (`?present=1`), and links that hide controls (`?hide=dataset,lam`).
+
+Both follow the visitor from page to page. Hiding tidies a page; it is not access control.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
+from rbmcore.paths import asset
+from rbmcore.training.settings import TABLE
+from rbmcore.ui.session import RUN_KEY
+
+NAVIGATION = "navigation"
+NO_NAVIGATION = "<style>[data-testid='stToolbar'] .rc-overflow { display: none; }</style>"
+CHART_TEXT = 17
+"""Pixels, in presentation mode."""
+
+
+def _carried(name: str) -> str:
+    """What the URL says, or else what it last said in this tab, which is then written back."""
+    key = f"presenting.{name}"
+    value = st.session_state[key] = st.query_params.get(name, st.session_state.get(key, ""))
+    if value and name not in st.query_params:
+        st.query_params[name] = value
+    return value
+
+
+def _hidden_names() -> list[str]:
+    return [name.strip() for name in st.session_state.get("presenting.hide", "").split(",") if name.strip()]
+
 
 def hidden(name: str) -> bool:
-    """Whether the link says `hide=name`."""
-    return name in st.query_params.get("hide", "").split(",")
+    """Whether the link hides this control. Asking also offers it to whoever makes a link to this page."""
+    st.session_state.setdefault("presenting.controls", {})[name] = None
+    return name in _hidden_names()
+
+
+def is_presenting() -> bool:
+    return st.session_state.get("presenting.present", "") not in ("", "0", "false")
+
+
+def enlarged(option: dict[str, Any]) -> dict[str, Any]:
+    """An ECharts option with larger text while presenting. A chart's canvas knows nothing of CSS."""
+    if not is_presenting():
+        return option
+    size, larger = {"fontSize": CHART_TEXT}, dict(option)
+    for part, style in (("legend", "textStyle"), ("xAxis", "axisLabel"), ("yAxis", "axisLabel")):
+        if isinstance(option.get(part), dict):
+            larger[part] = option[part] | {style: option[part].get(style, {}) | size}
+    if isinstance(grid := option.get("grid"), dict):
+        larger["grid"] = grid | {
+            side: grid[side] * 1.35 for side in ("left", "top", "bottom") if isinstance(grid.get(side), int)
+        }
+    return larger
+
+
+def _toggle() -> None:
+    st.session_state["presenting.present"] = "1" if st.session_state["presenting.toggle"] else ""
+    st.query_params.pop("present", None)
+
+
+def _link_maker() -> None:
+    names = [*st.session_state["presenting.controls"]]
+    chosen = st.multiselect(
+        "Controls to hide",
+        names,
+        format_func=lambda name: TABLE[name].title if name in TABLE else name.capitalize(),
+        placeholder="None",
+        key="presenting.chosen",
+    )
+    query = {name: value for name, value in st.query_params.items() if name != RUN_KEY}
+    if hide := ",".join(dict.fromkeys([*_hidden_names(), *chosen])):
+        query["hide"] = hide
+    st.code(
+        f"{st.context.url or ''}?{urlencode(query, safe=',')}".rstrip("?"), language=None, wrap_lines=True
+    )
+    st.caption("It carries this page's settings. Whoever opens it trains a run of their own.")
+
+
+@contextmanager
+def around_page() -> Iterator[None]:
+    """Apply the link's wishes, let the page draw itself, then offer a link to it."""
+    _carried("present")
+    _carried("hide")
+    st.session_state["presenting.controls"] = {}
+    sheets = ["pages.css", "present.css"] if is_presenting() else ["pages.css"]
+    styles = "".join(asset(f"teaching/{name}").read_text("utf-8") for name in sheets)
+    st.html(f"<style>{styles}</style>{NO_NAVIGATION if hidden(NAVIGATION) else ''}")
+    corner = st.container(key="presenting", horizontal=True, vertical_alignment="center")
+    st.session_state["presenting.toggle"] = is_presenting()
+    corner.toggle("Present", key="presenting.toggle", on_change=_toggle)
+    yield
+    with corner.popover("Link", icon=":material/link:", type="tertiary"):
+        _link_maker()

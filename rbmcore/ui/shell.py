@@ -9,12 +9,16 @@ from functools import cache
 import streamlit as st
 
 from rbmcore.paths import asset, page_path
-from rbmcore.ui import session
+from rbmcore.ui import presenting, session
 from rbmcore.ui.text import guarded
 from rbmcore.ui.visitor import remember_visitor
 
 PAGES = [  # file name and URL path, title, icon
     ("lab", "Lab", "science"),
+    ("learn", "Learn", "school"),
+    ("slow_motion", "Slow motion", "slow_motion_video"),
+    ("graphs", "Graphs", "hub"),
+    ("inspect_run", "Inspect", "search"),
     ("papers", "Papers", "article"),
     ("datasets", "Datasets", "dataset"),
     ("your_data", "Your data", "upload_file"),
@@ -41,7 +45,7 @@ def show(body: Callable[[], object] | None = None) -> None:
     remember_visitor()
     token = _inside.set(True)
     try:
-        with guarded():
+        with presenting.around_page(), guarded():
             session.arrive()
             (body or page.run)()
     finally:

@@ -1,0 +1,24 @@
+"""Learn: short lessons, each with a live experiment."""
+
+import streamlit as st
+
+from rbmcore.experiments.teaching.lessons import find_lessons
+from rbmcore.ui.shell import enter
+from rbmcore.ui.teaching import lesson_view
+from rbmcore.ui.teaching.layout import linked_choice
+from rbmcore.ui.text import plain
+
+enter(__file__)
+
+lessons, faults = find_lessons()
+with st.container():
+    for fault in faults:
+        st.warning(plain(fault))
+    if (linked := st.query_params.get("lesson")) and linked not in lessons:
+        st.warning(plain(f"There is no lesson {linked!r:.60} here, so this is the first."))
+    titles = {
+        name: plain(f"{number}. {lesson.title}") for number, (name, lesson) in enumerate(lessons.items(), 1)
+    }
+    name = linked_choice("learn", "lesson", titles, "Lesson") if lessons else None
+if name:
+    lesson_view.show(lessons[name])

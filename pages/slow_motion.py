@@ -1,0 +1,17 @@
+"""Slow motion: step through one real update."""
+
+import streamlit as st
+
+from rbmcore.errors import InputError
+from rbmcore.ui.shell import enter
+from rbmcore.ui.teaching import slow_motion_player
+from rbmcore.ui.teaching.subject import choose_subject
+from rbmcore.ui.text import plain
+
+enter(__file__)
+
+if subject := choose_subject("slow down"):
+    try:
+        slow_motion_player.show(subject)
+    except InputError as error:
+        st.info(plain(error))

@@ -1,0 +1,1 @@
+"""What the teaching pages compute: lessons, one update taken apart, and probes of a trained model."""

@@ -1,0 +1,1 @@
+"""The parts of the Learn, Slow motion, Graphs and Inspect pages."""

@@ -1,0 +1,97 @@
+"""The within-class and between-class graphs of a batch."""
+
+import streamlit as st
+from torch import Tensor
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.models.graphs import Graphs, fisher_graphs, marginal_graphs
+from rbmcore.training.learners.base import Labelled
+from rbmcore.training.settings import Settings
+from rbmcore.ui.teaching.layout import array, drawing_html, figure_html, side_by_side
+from rbmcore.viz.batch_graphs import BETWEEN, WITHIN, adjacency, graph_picture
+
+MOST_DRAWN = 150
+CRITERIA = {"mfa": "MFA", "hkmfa": "MFA with the heat kernel", "fda": "FDA"}
+EQUATIONS = {
+    "fda": r"A^w_{ij} = \tfrac{1}{N_c} \text{ within a class, else } 0 \qquad A^b_{ij} = \tfrac{1}{K} - A^w_{ij}",
+    "mfa": r"A^w_{ij} = [\, i \in \zeta_{k_1}(j) \text{ or } j \in \zeta_{k_1}(i) \,] \qquad"
+    r" A^b_{ij} = [\, (i,j) \in \tau_{k_2}(C_i) \cup \tau_{k_2}(C_j) \,]",
+    "hkmfa": r"A^w_{ij},\ A^b_{ij} = e^{-\lVert x_i - x_j \rVert^2 / \tau} \text{ on MFA's edges, else } 0",
+}
+SENTENCES = {
+    "fda": "FDA joins every pair, however far apart (Xie eq. 13 and 14). $N_c$ is the class's share of the batch's"
+    " $K$ rows. Within a class $A^b$ is negative: those edges count, but only the matrix shows them.",
+    "mfa": r"Each row is joined to its $k_1$ nearest classmates, $\zeta$, and each class $C$ to others by its $k_2$"
+    r" closest pairs, $\tau$ (Xie eq. 18 and 19). An edge stands if either end chooses it.",
+    "hkmfa": r"MFA's edges, weakened by their length (Xie eq. 20 and 21). $\tau$ is the mean squared length of the"
+    " graph's edges.",
+}
+
+
+def criterion_of(settings: Settings) -> str:
+    """The method's own, or MFA for a method that has none."""
+    name = settings.method.removesuffix("-rbm")
+    return name if name in CRITERIA else "mfa"
+
+
+def build_graphs(points: Tensor, y: Tensor, n_classes: int, criterion: str, k1: int, k2: int) -> Graphs:
+    if criterion == "fda":
+        return fisher_graphs(y)
+    return marginal_graphs(points, y, n_classes, k1=k1, k2=k2, heat=criterion == "hkmfa")
+
+
+def graphs_of(batch: Labelled, data: Dataset, settings: Settings) -> Graphs:
+    return build_graphs(*batch, data.n_classes, criterion_of(settings), settings.k1, settings.k2)
+
+
+def both_graphs_html(
+    title: str, batch: Labelled, graphs: Graphs, data: Dataset, height: str, colour: str
+) -> str:
+    uri = graph_picture(array(batch.x), batch.y.cpu().numpy(), data, *map(array, graphs))
+    return drawing_html(
+        title, "{} edges within, {} between.".format(*graphs.edge_counts()), uri, height, colour
+    )
+
+
+def show(batch: Labelled, graphs: Graphs, data: Dataset, height: str) -> None:
+    """Each graph over the thumbnails, and beside them both as matrices."""
+    x, y = array(batch.x[:MOST_DRAWN]), batch.y[:MOST_DRAWN].cpu().numpy()
+    within, between = (array(edges[:MOST_DRAWN, :MOST_DRAWN]) for edges in graphs)
+    n_within, n_between = graphs.edge_counts()
+    pulled, pushed = graph_picture(x, y, data, within, None), graph_picture(x, y, data, None, between)
+    small = f"calc(({height} - 3.5rem) / 2)"
+    matrices = [
+        figure_html(
+            "Within, as a matrix", "Sorted by class: blocks.", adjacency(within, y, pulls=True), small, WITHIN
+        ),
+        figure_html(
+            "Between, as a matrix",
+            "Red off the blocks pushes.",
+            adjacency(between, y, pulls=False),
+            small,
+            BETWEEN,
+        ),
+    ]
+    side_by_side(
+        [
+            drawing_html(
+                f"Within classes: {n_within} edges",
+                "These pairs are pulled together.",
+                pulled,
+                height,
+                WITHIN,
+            ),
+            drawing_html(
+                f"Between classes: {n_between} edges",
+                "These pairs are pushed apart.",
+                pushed,
+                height,
+                BETWEEN,
+            ),
+            f'<div class="matrices">{"".join(matrices)}</div>',
+        ]
+    )
+    if len(batch.y) > MOST_DRAWN:
+        st.caption(
+            f"The first {MOST_DRAWN} of the batch's {len(batch.y)} rows are drawn. The counts are of all."
+        )

@@ -1,0 +1,109 @@
+"""Inspect: one unit, picked from the mosaic."""
+
+from functools import partial
+
+import streamlit as st
+
+from rbmcore.ui import panels
+from rbmcore.ui.teaching.components import picker
+from rbmcore.ui.teaching.layout import array, class_names, columns, figure_html, side_by_side
+from rbmcore.ui.teaching.subject import Subject
+from rbmcore.ui.text import heading_html
+from rbmcore.ui.widgets import controlled
+from rbmcore.viz.inspection import class_bars, unit_norm_chart
+from rbmcore.viz.mosaic import mosaic, tile_aspect
+from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
+from rbmcore.viz.sheets import sheet
+
+STRIPS, EXCITING = 30, 8
+COLOURS = {"relevant": RELEVANT, "irrelevant": IRRELEVANT, "": MODEL}
+
+
+def _kind(subject: Subject, unit: int) -> tuple[str, slice]:
+    groups = subject.run.trainer.learner.unit_groups().items()
+    return next(((name, part) for name, part in groups if part.start <= unit < part.stop), ("", slice(None)))
+
+
+def _name(subject: Subject, unit: int) -> str:
+    data, (kind, part) = subject.run.data, _kind(subject, unit)
+    if kind == "relevant":
+        return f"Unit {unit}, relevant to class {data.class_names[unit * data.n_classes // part.stop]}"
+    return f"Unit {unit}, class-irrelevant" if kind else f"Unit {unit}"
+
+
+def _choose(subject: Subject) -> int:
+    data, learner = subject.run.data, subject.run.trainer.learner
+    filters, aspect = learner.components(), tile_aspect(data)
+    order = subject.survey.separation.argsort(descending=True, stable=True).tolist()
+    hint = "Those that tell the classes apart best come first."
+    if learner.unit_groups():
+        order, hint = list(range(len(filters))), "The relevant units class by class, then the irrelevant."
+    key = f"inspect.unit.{subject.key}.{len(filters)}"
+    unit, pick = st.session_state.get(key, order[0]), partial(st.session_state.__setitem__, key)
+    across = max(int(10 / (aspect or 10)), 1)
+    size = STRIPS if aspect is None else across * 10
+    pages, page = -(-len(order) // size), order.index(unit) // size
+    shown = order[page * size : (page + 1) * size]
+    st.html(heading_html("Click a filter", hint))
+    names = [(number, _name(subject, number)) for number in shown]
+    picker(
+        "inspect-filters", mosaic(array(filters[shown]), data, across), across, names, unit, pick, "Filters"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controlled(
+            st.number_input,
+            f"{key}.box",
+            unit,
+            pick,
+            label="Unit",
+            min_value=0,
+            max_value=len(order) - 1,
+            required=True,
+            width=140,
+        )
+        if pages > 1:
+            for label, other in (("Previous page", page - 1), ("Next page", page + 1)):
+                st.button(label, on_click=pick, args=(order[other % pages * size],))
+    return unit
+
+
+def show(subject: Subject) -> None:
+    run, survey = subject.run, subject.survey
+    left, right = columns("filters", [4, 6])
+    with left:
+        unit = _choose(subject)
+    kind, part = _kind(subject, unit)
+    activity, colour = survey.unit_activity(unit), COLOURS[kind]
+    top = activity.argsort(descending=True, stable=True)[:EXCITING]
+    labels = class_names(run.data, survey.rows.y[top])
+    with right:
+        own = mosaic(array(run.trainer.learner.components()[[unit]]), run.data, 1)
+        exciting = sheet(array(survey.rows.x[top])[None], run.data, columns=labels)
+        side_by_side(
+            [
+                figure_html(
+                    _name(subject, unit), "Red excites it, and blue holds it back.", own, "12rem", colour
+                ).replace("upright", "upright narrow", 1),
+                figure_html(
+                    f"The {run.scored_on} rows that excite it most",
+                    "Strongest first, with their classes.",
+                    exciting,
+                    "12rem",
+                ),
+            ]
+        )
+        norms = run.unit_norms
+        curve = unit_norm_chart(
+            norms.epochs, norms.of(unit), [float(n[part].mean()) for n in norms.norms], colour
+        )
+        bars = class_bars(
+            "Its mean activation by class",
+            "Even bars mean that it says little about the class.",
+            run.data.class_names,
+            survey.by_class(activity),
+            colour,
+            unit=bool(activity.min() >= 0 and activity.max() <= 1),
+        )
+        for column, chart in zip(st.columns(2), (curve, bars), strict=True):
+            with column:
+                panels.chart(chart, key=f"inspect.{chart.title}", height=300)

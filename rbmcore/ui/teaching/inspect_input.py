@@ -1,0 +1,197 @@
+"""Inspect: a row that the visitor draws or damages, and what the model makes of it."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+import torch
+from torch import Tensor
+
+from rbmcore.data.dataset import Rows
+from rbmcore.data.splits import balanced_order
+from rbmcore.experiments.teaching.inputs import drawing_row, erased, with_noise
+from rbmcore.training.learners.hybrid import HybridLearner
+from rbmcore.ui import panels
+from rbmcore.ui.teaching.components import ERASER, picker, sketch
+from rbmcore.ui.teaching.layout import array, class_names, columns, figure, figure_html, side_by_side
+from rbmcore.ui.teaching.subject import Subject
+from rbmcore.ui.text import heading_html
+from rbmcore.ui.widgets import controlled
+from rbmcore.viz.inspection import class_bars
+from rbmcore.viz.mosaic import Mosaic, mosaic
+from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
+from rbmcore.viz.sheets import layer_strips, layer_tiles, sheet
+
+DRAW, PICK = "Draw", "Pick and damage"
+OFFERED, NEIGHBOURS, MOST_BARS = 20, 6, 12
+TEMPERATURES = (0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+HEIGHT = "9rem"
+
+
+def pick_row(subject: Subject) -> int:
+    """A held-out row, from a mosaic of a few of each class or by its number."""
+    data, rows = subject.run.data, subject.survey.rows
+    labels = rows.y.cpu().numpy()
+    offered = sorted(balanced_order(labels, seed=0)[:OFFERED].tolist(), key=labels.__getitem__)
+    key = f"inspect.row.{subject.key}"
+    row, pick = st.session_state.get(key, offered[0]), partial(st.session_state.__setitem__, key)
+    names = [(number, f"Row {number}, class {data.class_names[labels[number]]}") for number in offered]
+    picture = mosaic(array(rows.x[offered]), data, 7, signed=False)
+    picker("inspect-rows", picture, 7, names, row, pick, f"Some {subject.run.scored_on} rows")
+    label = f"Or any {subject.run.scored_on} row, by its number"
+    controlled(
+        st.number_input,
+        f"{key}.box",
+        row,
+        pick,
+        label=label,
+        min_value=0,
+        max_value=len(labels) - 1,
+        required=True,
+    )
+    return row
+
+
+def _damaged(subject: Subject) -> Rows:
+    data, number = subject.run.data, pick_row(subject)
+    share = st.slider(
+        "Noise",
+        0,
+        100,
+        0,
+        5,
+        format="%d %%",
+        key="inspect.noise",
+        help="The share of values replaced at random.",
+    )
+    row = with_noise(array(subject.survey.rows.x[number]), share / 100, data)
+    if data.image_shape is None:
+        if data.n_features > 300:
+            return row
+        names = data.feature_names or [f"Column {number + 1}" for number in range(data.n_features)]
+        gone = st.multiselect(
+            "Columns to erase",
+            range(len(names)),
+            format_func=names.__getitem__,
+            key=f"inspect.erase.{subject.key}",
+            help="Each is set to its mean.",
+        )
+        row[gone] = array(subject.survey.train.x.mean(0))[gone]
+        return row
+    whole = mosaic(row[None], data, 1, signed=False)
+    views = data.image_shape[0] if len(data.image_shape) == 3 else 1
+    first_view = Mosaic(whole.pixels[:, : whole.pixels.shape[1] // views], whole.signed)
+    strokes = sketch(
+        f"erase-{subject.key}", "The picked image. Drag over it to erase.", "Drag to erase", first_view
+    )
+    return erased(row, strokes, subject.layout, ERASER)
+
+
+def _probabilities(subject: Subject, learner: HybridLearner, x: Tensor) -> None:
+    temperature = st.select_slider(
+        "Temperature (T)",
+        TEMPERATURES,
+        1.0,
+        format_func="{:g}".format,
+        key="inspect.temperature",
+        help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21).",
+    )
+    odds = learner.model.class_probabilities(x, temperature)[0]
+    top = odds.argsort(descending=True, stable=True)[:MOST_BARS].sort().values
+    hint = f"The leader has {100 * float(odds.max()):.1f} %."
+    hint += f" The likeliest {len(top)} classes are shown." if len(top) < len(odds) else ""
+    chart = class_bars(
+        "P(y|x)", hint, class_names(subject.run.data, top), odds[top].tolist(), RELEVANT, unit=True
+    )
+    panels.chart(chart, key="inspect.odds", height=190)
+
+
+def _activations(subject: Subject, x: Tensor) -> list[str]:
+    data, learner = subject.run.data, subject.survey.learner
+    activity, groups = array(learner.features(x)), learner.unit_groups()
+    if not groups:
+        hint = "A cell a unit: white is 1."
+        if activity.min() < 0 or activity.max() > 1:
+            activity, hint = activity / (2 * np.abs(activity).max()) + 0.5, "A cell a feature: grey is 0."
+        return [figure_html("Activations", hint, layer_tiles(activity), HEIGHT, MODEL)]
+    by_class = activity[0, groups["relevant"]].reshape(data.n_classes, -1)
+    top = np.sort(np.argsort(-by_class.sum(1), kind="stable")[:10])
+    strips = layer_strips(by_class[top], [data.class_names[label] for label in top])
+    cells = [figure_html("Relevant activations", "A line a class: white is 1.", strips, HEIGHT, RELEVANT)]
+    if (shared := activity[:, groups["irrelevant"]]).size:
+        cells.append(
+            figure_html(
+                "Irrelevant activations", "They have no vote.", layer_tiles(shared), HEIGHT, IRRELEVANT
+            )
+        )
+    return cells
+
+
+def _answer(subject: Subject, row: Rows) -> None:
+    data, survey = subject.run.data, subject.survey
+    learner, x = survey.learner, torch.from_numpy(row[None].copy()).to(survey.train.x.device)
+    rule = (
+        "By P(y|x)."
+        if survey.has_probabilities
+        else "By the nearest training row. Only the hybrid has a P(y|x)."
+    )
+    st.html(
+        heading_html(f"The model's answer: {class_names(data, survey.predict(x))[0]}", rule).replace(
+            "heading", "heading answer", 1
+        )
+    )
+    rebuilt = learner.reconstruct(x)
+    lines = {"input": x} if rebuilt is None else {"input": x, "rebuilt": rebuilt}
+    hint = "This method cannot rebuild it." if rebuilt is None else "Rebuilding keeps only what it knows."
+    seen = sheet(array(torch.cat(list(lines.values())))[None], data, columns=list(lines))
+    side_by_side([figure_html("What the model sees", hint, seen, HEIGHT), *_activations(subject, x)])
+    if isinstance(learner, HybridLearner):
+        odds, near = st.columns(2, gap="medium")
+        with odds:
+            _probabilities(subject, learner, x)
+    else:
+        near = st.container()
+    spaces = {"relevant units" if learner.unit_groups() else "features": None, "inputs": lambda rows: rows}
+    with near:
+        for name, transform in spaces.items():
+            rows = survey.neighbours(x, NEIGHBOURS, transform)[0]
+            picture = sheet(
+                array(survey.train.x[rows])[None], data, columns=class_names(data, survey.train.y[rows])
+            )
+            figure(
+                f"Nearest training rows by {name}",
+                "Nearest first, with their classes.",
+                picture,
+                "13rem" if picture.strips else "6rem",
+            )
+
+
+def show(subject: Subject) -> None:
+    left, right = columns("input", [1, 3])
+    with left:
+        mode = PICK
+        if subject.run.data.image_shape is None:
+            st.caption("These rows are not images, so there is nothing to draw. Pick one and damage it.")
+        else:
+            mode = (
+                st.segmented_control(
+                    "Input",
+                    [DRAW, PICK],
+                    default=DRAW,
+                    required=True,
+                    key="inspect.mode",
+                    label_visibility="collapsed",
+                )
+                or DRAW
+            )
+        if mode == DRAW:
+            alt = "A square to draw on. Without a pointer, choose Pick and damage."
+            row = drawing_row(sketch("draw", alt, "Draw here"), subject.layout)
+            st.caption("Any size, anywhere: it is scaled, centred and inked as this dataset's images are.")
+        else:
+            row = _damaged(subject)
+    with right:
+        if row is None:
+            st.info("Draw in the square with a mouse or a finger. The model answers after each stroke.")
+        else:
+            _answer(subject, row)

@@ -1,0 +1,101 @@
+"""Inspect: the confusion matrix with the rows behind each cell, and the 2-D maps."""
+
+from functools import partial
+
+import streamlit as st
+import torch
+
+from rbmcore.ui import panels
+from rbmcore.ui.presenting import enlarged
+from rbmcore.ui.teaching.layout import array, class_names, columns, figure_html
+from rbmcore.ui.teaching.subject import Subject
+from rbmcore.ui.text import heading_html
+from rbmcore.ui.widgets import controlled
+from rbmcore.viz.inspection import class_map, confusion_chart, filled_cells
+from rbmcore.viz.sheets import sheet
+
+CASES, NEIGHBOURS = 4, 5
+
+
+def _cases(subject: Subject, true: int, answer: int) -> None:
+    data, survey = subject.run.data, subject.survey
+    rows = survey.in_cell(true, answer)
+    pages = -(-len(rows) // CASES)
+    page = (
+        st.pagination(pages, key=f"inspect.page.{subject.key}.{true}.{answer}.{pages}") - 1
+        if pages > 1
+        else 0
+    )
+    rows = rows[page * CASES : (page + 1) * CASES]
+    space = "relevant units" if survey.learner.unit_groups() else "features"
+    for row, near in zip(rows.tolist(), survey.neighbours(survey.rows.x[rows], NEIGHBOURS), strict=True):
+        names = class_names(data, survey.train.y[near])
+        line = torch.cat([survey.rows.x[[row]], survey.train.x[near]])
+        picture = sheet(array(line)[None], data, columns=[f"true: {data.class_names[true]}", *names])
+        title = f"{subject.run.scored_on.capitalize()} row {row}, then its nearest training rows by {space}"
+        st.html(figure_html(title, "", picture, "13rem" if picture.strips else "5.5rem"))
+
+
+def show(subject: Subject) -> None:
+    survey, names = subject.survey, subject.run.data.class_names
+    confusion, cells = survey.confusion, filled_cells(survey.confusion)
+    listed = sorted(cells, key=lambda cell: (cell[0] == cell[1], -confusion[cell]))
+    key = f"inspect.cell.{subject.key}"
+    cell = st.session_state.get(key) if st.session_state.get(key) in cells else listed[0]
+    assert cell is not None
+
+    def clicked() -> None:
+        for group in st.session_state["inspect.confusion"].selection.selected:
+            for place in group["data_indices"]:
+                st.session_state[key] = cells[place % len(cells)]
+
+    def describe(cell: tuple[int, int]) -> str:
+        true, answer = (names[label] for label in cell)
+        return f"{true} {'recognised' if cell[0] == cell[1] else f'taken for {answer}'}: {confusion[cell]} of {confusion[cell[0]].sum()}"
+
+    left, right = columns("mistakes", [1, 1])
+    with left:
+        chart = confusion_chart(confusion, names, cell)
+        right_answers, rule = confusion.trace(), "P(y|x)" if survey.has_probabilities else "1-NN"
+        title = f"{rule} gets {right_answers} of {confusion.sum()} {subject.run.scored_on} rows right"
+        st.html(heading_html(title, chart.hint))
+        alt = f"{chart.title}. {title}. The list beside it has every cell."
+        st.echarts_chart(
+            enlarged(chart.option), height=560, key="inspect.confusion", on_select=clicked, alt=alt
+        )
+    with right:
+        pick = partial(st.session_state.__setitem__, key)
+        controlled(
+            st.selectbox,
+            f"{key}.list",
+            cell,
+            pick,
+            label="Cell, the commonest mistakes first",
+            options=listed,
+            format_func=describe,
+        )
+        _cases(subject, *cell)
+
+
+def show_maps(subject: Subject) -> None:
+    data, (inputs, features, labels) = subject.run.data, subject.survey.maps
+    space = "relevant units" if subject.survey.learner.unit_groups() else "features"
+    charts = [
+        class_map(
+            "The pixels" if data.image_shape else "The columns",
+            f"{len(labels)} {subject.run.scored_on} rows on their two leading principal components.",
+            inputs,
+            labels,
+            data.class_names,
+        ),
+        class_map(
+            f"The {space}",
+            "The same rows. Do the classes overlap less? Two dimensions show only a part.",
+            features,
+            labels,
+            data.class_names,
+        ),
+    ]
+    for number, (column, chart) in enumerate(zip(columns("maps", [1, 1]), charts, strict=True)):
+        with column:
+            panels.chart(chart, key=f"inspect.map.{number}", height=540)
