@@ -10,9 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rbmcore.data.catalogue import load_dataset
 from rbmcore.data.dataset import Dataset
-from rbmcore.data.storage import open_dataset
 from rbmcore.errors import InputError
 from rbmcore.paths import home_dir
 from rbmcore.training.run import Run
@@ -105,14 +103,7 @@ class RunStore:
 
     def data(self, saved: SavedRun) -> Dataset:
         """The very rows that a run was trained on."""
-        note = saved.data
-        data = load_dataset(note.name) if note.copy is None else open_dataset(self.data_path(note.copy))
-        if data.fingerprint != note.fingerprint:
-            raise InputError(
-                f"The dataset {note.name!r} here is not the one that run {saved.id} was trained on. "
-                "Restore its files, or start a new run."
-            )
-        return data
+        return saved.data.open(self.data_path(saved.data.copy or ""), f"run {saved.id}")
 
     def load(self, run_id: str, epoch: float | None = None) -> Run:
         """The run as last saved, or as it was after `epoch`, trained up from the checkpoint before that."""

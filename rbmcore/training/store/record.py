@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from rbmcore.data.catalogue import CATALOGUE
+from rbmcore.data.catalogue import CATALOGUE, load_dataset
 from rbmcore.data.dataset import Dataset
-from rbmcore.data.storage import dataset_key
+from rbmcore.data.storage import dataset_key, open_dataset
 from rbmcore.errors import InputError
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Point, best_point
@@ -49,6 +50,16 @@ class DataNote(NamedTuple):
         return cls(
             data.name, data.fingerprint, dict(data.preprocessing), None if known else dataset_key(data)
         )
+
+    def open(self, copy: Path, user: str) -> Dataset:
+        """The very rows that `user` was trained on: the catalogue's, or those in the folder `copy`."""
+        data = load_dataset(self.name) if self.copy is None else open_dataset(copy)
+        if data.fingerprint != self.fingerprint:
+            raise InputError(
+                f"The dataset {self.name!r} here is not the one that {user} was trained on. "
+                "Restore its files, or start afresh."
+            )
+        return data
 
 
 @dataclass(frozen=True)

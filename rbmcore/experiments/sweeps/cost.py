@@ -1,0 +1,111 @@
+"""What a sweep will cost: its epochs are counted, and a few batches are timed on this machine."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.experiments.sweeps.plan import Params, Plan, shared_start
+from rbmcore.experiments.sweeps.trainee import CURVE_POINTS
+from rbmcore.training.methods import METHODS
+from rbmcore.training.run import Run
+from rbmcore.training.settings import Settings
+
+PROBE_ROWS, PROBE_BATCHES = 1000, 5
+START_SECONDS, RECORD_SECONDS = 5.0, 0.03
+"""Rough allowances for starting the workers, and for writing one trial."""
+
+
+class Cost(NamedTuple):
+    trials: int
+    fits: int
+    epochs: int
+    """With the epochs before dip counted once."""
+    epochs_from_scratch: int
+    seconds: float
+    workers: int
+
+    def __str__(self) -> str:
+        fits = f" ({self.fits:,} fits)" if self.fits != self.trials else ""
+        saved = f" instead of {self.epochs_from_scratch:,}" if self.epochs < self.epochs_from_scratch else ""
+        workers = f"{self.workers} worker{'s' if self.workers > 1 else ''}"
+        return (
+            f"{self.trials:,} trials{fits}, {self.epochs:,} epochs{saved}: "
+            f"roughly {duration(self.seconds)} on {workers}"
+        )
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{5 * math.ceil(seconds / 5)} seconds"
+
+
+def _typical_trials(plan: Plan) -> list[Params]:
+    if plan.search == "grid":
+        return plan.grid()
+    draw = np.random.default_rng(0).integers
+    return [{a.name: a.values[draw(len(a.values))] for a in plan.axes} for _ in range(plan.n_trials)]
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def _epoch_seconds(run: Run) -> float:
+    """The quickest of a few batches, as the first pays for warming up."""
+    trainer = run.trainer
+    batches = min(PROBE_BATCHES, trainer.batches_per_epoch * trainer.planned_epochs)
+    times = [_seconds(trainer.advance) for _ in range(batches) if not trainer.done]
+    return min(times) * trainer.batches_per_epoch
+
+
+def estimate(data: Dataset, plan: Plan, workers: int) -> Cost:
+    """Pruning and the hybrid's stopping rule can only make it cheaper."""
+    plan.check(data)
+    typical = plan.settings({axis.name: axis.values[len(axis.values) // 2] for axis in plan.axes})
+    kind = METHODS[typical.method].learner
+    available = len(data.y_train) * (1 - typical.validation)
+    probe = replace(typical, n_train=max(min(typical.n_train or PROBE_ROWS, PROBE_ROWS), data.n_classes))
+    run = Run(data, replace(probe, dip=0))
+    own_epoch = _epoch_seconds(run)
+    plain_epoch = _epoch_seconds(Run(data, shared_start(probe)[0])) if "dip" in probe.used() else own_epoch
+    measuring = min(_seconds(run.measure) for _ in range(2))
+
+    def size(settings: Settings) -> float:
+        rows = min(settings.n_train or available, available)
+        return rows * kind.n_units(settings, data.n_features, data.n_classes) * (2 + settings.cd_steps)
+
+    def seconds(settings: Settings, epochs: int, of: int, an_epoch: float) -> float:
+        return size(settings) / size(probe) * epochs * (an_epoch + measuring * min(CURVE_POINTS / of, 1))
+
+    own_epochs, from_scratch, own_seconds = 0, 0, 0.0
+    starts: dict[Settings, int] = {}
+    for params in _typical_trials(plan):
+        settings = plan.settings(params)
+        plain, shared = shared_start(settings)
+        planned = run.trainer.learner.planned_epochs(settings)
+        starts[plain] = max(starts.get(plain, 0), shared)
+        own_epochs, from_scratch = own_epochs + planned - shared, from_scratch + planned
+        own_seconds += seconds(settings, planned - shared, planned, own_epoch) + 2 * measuring
+    shared_seconds = sum(
+        seconds(plain, epochs, plain.epochs, plain_epoch) for plain, epochs in starts.items()
+    )
+    workers = min(workers, plan.n_trials)
+    copies = min(workers, plan.n_trials / len(starts))  # each worker trains the shared epochs for itself
+    training = plan.repeats * (own_seconds + copies * shared_seconds) / workers
+    return Cost(
+        trials=plan.n_trials,
+        fits=plan.n_trials * plan.repeats,
+        epochs=plan.repeats * (own_epochs + sum(starts.values())),
+        epochs_from_scratch=plan.repeats * from_scratch,
+        seconds=START_SECONDS + training + RECORD_SECONDS * plan.n_trials,
+        workers=workers,
+    )

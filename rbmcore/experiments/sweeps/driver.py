@@ -1,0 +1,193 @@
+"""Running a sweep: choosing trials, handing their jobs to workers, and recording what comes back."""
+
+import itertools
+import statistics
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+import optuna
+from optuna.trial import TrialState
+
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.jobs import Bench, Job, Outcome
+from rbmcore.experiments.sweeps.models import drop_worst_models, save_model
+from rbmcore.experiments.sweeps.plan import Params
+from rbmcore.experiments.sweeps.sweep import STORAGE_FAULTS, Sweep
+from rbmcore.experiments.sweeps.trials import (
+    COMPLETE,
+    DIVERGED,
+    PRUNED,
+    REFUSED,
+    RESULT,
+    distribution,
+    finished,
+    result_of,
+)
+from rbmcore.experiments.sweeps.workers import Workers, local_cores, open_workers
+
+PARTS = (1 / 3, 2 / 3, 1.0)
+"""Where the first repeat of a trial stops to be judged, as shares of its own epochs."""
+RANDOM_TRIALS = 8
+"""TPE draws this many trials at random, and prunes none of them."""
+POLL_SECONDS, RECOUNT_SECONDS = 0.005, 1.0
+
+Steps = Generator[Job, Outcome, None]
+
+
+class _CancelledError(Exception):
+    pass
+
+
+def run_sweep(
+    sweep: Sweep,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    share: bool = True,
+    report: Callable[[int, int], object] = lambda done, workers: None,
+) -> None:
+    """Train the trials that are not finished, until all are or the sweep is cancelled.
+
+    `share=False` trains every trial from scratch, to the same results. `report` hears now and then how many
+    trials are finished and how many workers there are.
+    """
+    if workers is not None and workers < 1:
+        raise InputError(f"A sweep needs at least 1 worker, not {workers}.")
+    with sweep.held():
+        driver = _Driver(sweep, report)
+        if (left := sweep.plan.n_trials - driver.n_finished) <= 0:
+            return
+        count = min(workers or local_cores(), left)
+        try:
+            with open_workers(Bench(sweep.data, share), count, scheduler, driver.stop_if_cancelled) as pool:
+                driver.drive(pool)
+        except _CancelledError:
+            pass
+        except (OSError, *STORAGE_FAULTS) as error:
+            cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
+            raise InputError(
+                f"The sweep stopped: {cause}. Its finished trials are safe: mend that, then resume it."
+            ) from error
+
+
+class _Driver:
+    def __init__(self, sweep: Sweep, report: Callable[[int, int], object]) -> None:
+        self.sweep, self.plan, self.study, self.report = sweep, sweep.plan, sweep.study, report
+        self.space = {axis.name: distribution(axis) for axis in self.plan.axes}
+        earlier = sweep.trials()
+        self.tried = [trial.params for trial in earlier]
+        self.scores = {trial.number: trial.score for trial in earlier}
+
+    @property
+    def n_finished(self) -> int:
+        return len(self.scores)
+
+    def stop_if_cancelled(self) -> None:
+        if self.sweep.is_cancelled:
+            raise _CancelledError
+
+    def drive(self, pool: Workers) -> None:
+        waiting = self._tpe_trials() if self.plan.search == "tpe" else self._grid_trials()
+        active: dict[Any, Steps] = {}
+        count, recount_at = 0, 0.0
+        while self.n_finished < self.plan.n_trials:
+            self.stop_if_cancelled()
+            if time.monotonic() >= recount_at:  # a cluster grows and shrinks
+                count, recount_at = pool.count(), time.monotonic() + RECOUNT_SECONDS
+                self.report(self.n_finished, count)
+            for steps in itertools.islice(waiting, max(count - len(active), 0)):
+                active[pool.submit(next(steps))] = steps
+            if not (ready := [future for future in active if future.done()]):
+                time.sleep(POLL_SECONDS)
+            for future in ready:
+                steps = active.pop(future)
+                try:
+                    job = steps.send(_outcome_of(future))
+                except StopIteration:
+                    self.report(self.n_finished, count)
+                else:
+                    active[pool.submit(job)] = steps
+
+    def _grid_trials(self) -> Iterator[Steps]:
+        """A grid's trial enters the study finished, in one transaction."""
+        tried = {frozenset(params.items()) for params in self.tried}
+        return (self._steps(params) for params in self.plan.grid() if frozenset(params.items()) not in tried)
+
+    def _tpe_trials(self) -> Iterator[Steps]:
+        study = self.study
+        for cut_off in study.get_trials(states=[TrialState.RUNNING]):
+            if recorded := finished([cut_off]):  # killed between its result and its state
+                self._tell(cut_off.number, recorded[0].state, recorded[0].score)
+            else:
+                study.tell(cut_off.number, state=TrialState.FAIL)
+                study.enqueue_trial(cut_off.params)
+        # Another seed on resuming, or the first random draws would come again.
+        seed = (self.plan.base.seed + len(study.get_trials(deepcopy=False))) % 2**32
+        study.sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+        study.pruner = optuna.pruners.MedianPruner(n_startup_trials=RANDOM_TRIALS)
+        for _ in range(self.plan.n_trials - self.n_finished):
+            asked = study.ask(self.space)
+            yield self._steps(asked.params, asked)
+
+    def _steps(self, params: Params, asked: optuna.Trial | None = None) -> Steps:
+        """One trial: yields each job, and is sent its outcome."""
+        plan = self.plan
+        judged = asked if plan.prune else None
+        stages = [(0, part) for part in (PARTS if judged else (1.0,))]
+        stages += [(repeat, 1.0) for repeat in range(1, plan.repeats)]
+        outcomes: dict[int, Outcome] = {}
+        state, epochs = COMPLETE, 0.0
+        for step, (repeat, part) in enumerate(stages):
+            carry = outcomes[repeat].model if repeat in outcomes else None
+            job = Job(plan.settings(params, repeat), repeat % plan.folds, plan.folds, part, carry, not repeat)
+            outcome = outcomes[repeat] = yield job
+            epochs += outcome.epochs_trained
+            if outcome.failure:
+                state = REFUSED if outcome.refused else DIVERGED
+                break
+            if judged:
+                judged.report(statistics.fmean(each.score or 0 for each in outcomes.values()), step)
+                if step < len(stages) - 1 and judged.should_prune():
+                    state = PRUNED
+                    break
+        self._record(params, asked, state, [*outcomes.values()], epochs)
+
+    def _record(
+        self, params: Params, asked: optuna.Trial | None, state: str, outcomes: list[Outcome], epochs: float
+    ) -> None:
+        result = result_of(state, outcomes, epochs)
+        score = statistics.fmean(result["scores"]) if state == COMPLETE else None
+        number = asked.number if asked else self.n_finished
+        save_model(self.sweep, number, outcomes[0])  # first, so that a trial on show has its files
+        if asked:
+            asked.set_user_attr(RESULT, result)
+            self._tell(number, state, score)
+        else:
+            self.study.add_trial(
+                optuna.trial.create_trial(
+                    state=TrialState.COMPLETE if state == COMPLETE else TrialState.FAIL,
+                    value=score,
+                    params=params,
+                    distributions=self.space,
+                    user_attrs={RESULT: result},
+                )
+            )
+        self.scores[number] = score
+        drop_worst_models(self.sweep, self.scores)
+
+    def _tell(self, number: int, state: str, score: float | None) -> None:
+        # TPE ignores failed trials and shuns pruned ones, so to it a diverged trial is a pruned one.
+        self.study.tell(number, score, TrialState.COMPLETE if state == COMPLETE else TrialState.PRUNED)
+
+
+def _outcome_of(future: Any) -> Outcome:
+    try:
+        return future.result()
+    except (Exception, CancelledError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")[:200]
+        raise InputError(
+            f"A worker was lost or failed ({type(error).__name__}: {cause}). The finished trials are safe: "
+            "resume the sweep, with fewer workers if memory ran out."
+        ) from error

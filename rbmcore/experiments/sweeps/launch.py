@@ -1,0 +1,79 @@
+"""A sweep in a process of its own, which outlives whatever started it."""
+
+import argparse
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.driver import run_sweep
+from rbmcore.experiments.sweeps.models import choose, find_trial
+from rbmcore.experiments.sweeps.sweep import PROBLEM_FILE, Sweep
+from rbmcore.training.store import RunStore
+from rbmcore.training.store.files import cannot_write
+
+LOG_FILE = "log.txt"
+NICENESS = 5
+
+
+def launch(
+    sweep: Sweep, *, workers: int | None = None, scheduler: str | None = None, chosen: int | None = None
+) -> "subprocess.Popen[bytes]":
+    """Start or resume the trials or, with `chosen`, score that trial on the test rows."""
+    if sweep.is_running:
+        raise InputError(f"The sweep {sweep.id} is running. Wait for it, or cancel it first.")
+    options = {"workers": workers, "scheduler": scheduler, "chosen": chosen}
+    words = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    try:
+        sweep.uncancel()
+        (sweep.folder / "starting").touch()
+        with (sweep.folder / LOG_FILE).open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(sweep.folder), *words],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            )
+    except OSError as error:
+        (sweep.folder / "starting").unlink(missing_ok=True)
+        raise cannot_write("The sweep", error) from error
+    threading.Thread(target=_see_out, args=(sweep, process), daemon=True).start()
+    return process
+
+
+def _see_out(sweep: Sweep, process: "subprocess.Popen[bytes]") -> None:
+    if status := process.wait():
+        with suppress(OSError):
+            if not sweep.problem:
+                message = f"The sweep's process ended with status {status}. Its finished trials are safe."
+                (sweep.folder / PROBLEM_FILE).write_text(message, "utf-8")
+            (sweep.folder / "starting").unlink(missing_ok=True)
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--scheduler")
+    parser.add_argument("--chosen", type=int)
+    given = parser.parse_args()
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)  # the app and its live runs come first
+    sweep = Sweep(given.folder)
+    try:
+        if given.chosen is None:
+            run_sweep(sweep, workers=given.workers, scheduler=given.scheduler)
+        else:
+            choose(sweep, find_trial(sweep, given.chosen), RunStore(sweep.folder.parents[1] / "runs"))
+    except InputError as problem:
+        (sweep.folder / PROBLEM_FILE).write_text(str(problem), "utf-8")
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,131 @@
+"""The models of a sweep's trials: keeping the best, turning one into a saved run, and the one test score."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load
+
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.jobs import Outcome
+from rbmcore.experiments.sweeps.sweep import CHOICE_FILE, Sweep
+from rbmcore.experiments.sweeps.trainee import Trainee
+from rbmcore.experiments.sweeps.trials import Trial, best_trial, describe
+from rbmcore.experiments.sweeps.workers import one_thread
+from rbmcore.training.methods import METHODS
+from rbmcore.training.run import Run
+from rbmcore.training.store import Filters, Keeper, RunStore
+from rbmcore.training.store.files import cannot_write, write_whole
+from rbmcore.training.store.record import FAULTS
+
+MODEL_BYTES, FILTER_BYTES = 256 * 2**20, 256 * 2**20
+"""What one sweep's files of each kind may take. Past that, those of the worst trials go."""
+
+
+def _path(sweep: Sweep, number: int, kind: str) -> Path:
+    return sweep.folder / "trials" / f"{number}.{kind}.safetensors"
+
+
+def save_model(sweep: Sweep, number: int, outcome: Outcome) -> None:
+    for kind, content in (("filters", outcome.filters), ("model", outcome.model)):
+        if content is None:
+            _path(sweep, number, kind).unlink(missing_ok=True)  # a killed trial may have had this number
+        else:
+            write_whole(_path(sweep, number, kind), content)
+
+
+def drop_worst_models(sweep: Sweep, scores: Mapping[int, float | None]) -> None:
+    for kind, room in (("filters", FILTER_BYTES), ("model", MODEL_BYTES)):
+        files = {int(path.name.split(".")[0]): path for path in sweep.folder.glob(f"trials/*.{kind}.*")}
+        for place, number in enumerate(
+            sorted(files, key=lambda number: (-(scores.get(number) or 0), number))
+        ):
+            room -= files[number].stat().st_size
+            if room < 0 and place:
+                files[number].unlink()
+
+
+def find_trial(sweep: Sweep, number: int | None = None) -> Trial:
+    """The trial with that number, or the best."""
+    trials = sweep.trials()
+    found = best_trial(trials) if number is None else next((t for t in trials if t.number == number), None)
+    if found is None:
+        which = "trial with a score" if number is None else f"finished trial {number}"
+        raise InputError(f"The sweep {sweep.id} has no {which}.")
+    return found
+
+
+def trial_filters(sweep: Sweep, trial: Trial) -> Filters | None:
+    """Those of its first repeat, at the end."""
+    with suppress(OSError, SafetensorError):
+        groups = load(_path(sweep, trial.number, "filters").read_bytes())
+        return Filters(trial.curve[-1][0] if trial.curve else 0.0, groups)
+    return None
+
+
+def _run_name(sweep: Sweep, trial: Trial) -> str:
+    return f"{METHODS[sweep.plan.base.method].title}, {describe(sweep.plan, trial.params)}"
+
+
+def keep_trial(sweep: Sweep, trial: Trial, store: RunStore) -> str:
+    """Save a trial's first repeat as a run, once, and give its id. If its model is gone, train it again."""
+    origin = f"Trial {trial.number} of the sweep {sweep.title} ({sweep.id})."
+    if earlier := next(
+        (saved for saved in store.list() if saved.origin == origin and not saved.events), None
+    ):
+        return earlier.id
+    data = sweep.data
+    try:
+        trainee = Trainee.unpack(_path(sweep, trial.number, "model").read_bytes(), data)
+    except (*FAULTS, SafetensorError):
+        trainee = Trainee(Run(data, sweep.plan.settings(trial.params)))
+        trainee.train()
+    keeper = Keeper(store, trainee.run, _run_name(sweep, trial), origin)
+    keeper.add_past(trainee.filters.values(), trainee.checkpoints)
+    if problem := keeper.keep(force=True):
+        raise InputError(problem)
+    return keeper.id
+
+
+def check_choice(sweep: Sweep, trial: Trial) -> None:
+    if (choice := sweep.choice) and choice["trial"] != trial.number:
+        raise InputError(
+            f"The test rows were already scored, for trial {choice['trial']}. "
+            "Scoring a second trial would be choosing by them."
+        )
+    if trial.score is None:
+        raise InputError(f"Trial {trial.number} has no score: it is {trial.state}. Choose a complete one.")
+
+
+def choose(sweep: Sweep, trial: Trial, store: RunStore) -> None:
+    """Train the trial's settings with no rows held out, and score the test rows: once for the whole sweep."""
+    with sweep.held(), one_thread():
+        check_choice(sweep, trial)
+        if sweep.choice:
+            return
+        run = Run(sweep.data, sweep.plan.settings(trial.params).changed({"validation": 0}))
+        origin = f"Trial {trial.number} of the sweep {sweep.title} ({sweep.id}), with no rows held out."
+        keeper = Keeper(store, run, f"Chosen: {_run_name(sweep, trial)}", origin)
+        while not run.trainer.done:
+            if sweep.is_cancelled:
+                return
+            run.advance(run.trainer.batches_left_in_epoch)
+            keeper.keep()
+        if run.trainer.failure:
+            raise InputError(
+                f"With no rows held out, trial {trial.number} failed, so nothing was scored. "
+                f"{run.trainer.failure}"
+            )
+        choice = {
+            "trial": trial.number,
+            "test_accuracy": run.test_accuracy(),
+            "n_test": len(run.split.test.y),
+            "n_train": len(run.split.task.train.y),
+            "run": None if keeper.problem else keeper.id,
+        }
+        try:
+            write_whole(sweep.folder / CHOICE_FILE, json.dumps(choice).encode())
+        except OSError as error:
+            raise cannot_write("The test score", error) from error

@@ -1,0 +1,165 @@
+"""What a sweep will try, and how it scores each trial."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.data.splits import balanced_order, split_by_class
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.axes import Axis, parse_axis
+from rbmcore.training.learners.base import Task
+from rbmcore.training.limits import check_size
+from rbmcore.training.settings import MARGINAL, SUBSPACE, TABLE, Settings
+from rbmcore.training.split import check_range, labelled, make_task
+
+SEARCHES = ("grid", "tpe")
+MOST_TRIALS, MOST_FOLDS, MOST_SEEDS = 10_000, 20, 20
+Params = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A trial is one choice of values. It is trained once for each fold and seed: its repeats."""
+
+    base: Settings
+    axes: tuple[Axis, ...]
+    search: str = "grid"
+    tpe_trials: int = 40
+    folds: int = 1
+    """1 scores on the validation split."""
+    seeds: int = 1
+    prune: bool = True
+    """For TPE: stop trials that fall below the median of the earlier ones."""
+
+    def __post_init__(self) -> None:
+        if self.search not in SEARCHES:
+            raise InputError(f"The search must be grid or tpe, not {self.search!r:.60}.")
+        if not self.axes:
+            raise InputError("Nothing is swept. Name a setting and its values, such as lam=0.1,0.5,1.")
+        for word, count, most in (
+            ("trials", self.n_trials, MOST_TRIALS),
+            ("folds", self.folds, MOST_FOLDS),
+            ("seeds", self.seeds, MOST_SEEDS),
+        ):
+            if not 1 <= count <= most:
+                raise InputError(f"A sweep has from 1 to {most} {word}, but this one has {count}.")
+
+    @classmethod
+    def of(cls, base: Settings, vary: Mapping[str, str], **options: Any) -> "Plan":
+        """From each swept setting's values as text, such as `{"lam": "0.01:10:log"}`."""
+        return cls(base, tuple(parse_axis(base.method, name, text) for name, text in vary.items()), **options)
+
+    @property
+    def n_trials(self) -> int:
+        return self.tpe_trials if self.search == "tpe" else math.prod(len(axis.values) for axis in self.axes)
+
+    @property
+    def repeats(self) -> int:
+        return self.folds * self.seeds
+
+    @property
+    def scoring(self) -> str:
+        rows = f"{self.folds}-fold cross-validation" if self.folds > 1 else "the validation split"
+        return rows + (f" over {self.seeds} seeds" if self.seeds > 1 else "")
+
+    def grid(self) -> list[Params]:
+        """Every trial, those that share epochs next to each other and by rising dip."""
+        order = sorted(self.axes, key=lambda axis: (axis.name in AFTER_DIP, axis.name != "dip"))
+        names = [axis.name for axis in order]
+        return [dict(zip(names, row, strict=True)) for row in itertools.product(*(a.values for a in order))]
+
+    def settings(self, params: Params, repeat: int = 0) -> Settings:
+        """With folds, the first repeat is an ordinary run that holds out one fold's share."""
+        share = 1 / self.folds if self.folds > 1 else self.base.validation or TABLE["validation"].default
+        seed = (self.base.seed + repeat // self.folds) % 2**32
+        return self.base.changed(params | {"validation": share, "seed": seed})
+
+    def check(self, data: Dataset) -> None:
+        """Refuse now what would stop every trial, or the largest."""
+        largest = self.settings({axis.name: axis.values[-1] for axis in self.axes})
+        check_size(largest, data.n_features, data.n_classes)
+        check_range(data.x_train, largest)
+        counts = np.bincount(data.y_train, minlength=data.n_classes)
+        if self.folds > 1 and counts.min() < self.folds:
+            raise InputError(
+                f"The class {data.class_names[counts.argmin()]!r:.60} has {counts.min()} training rows, too "
+                f"few for {self.folds} folds. Use fewer folds, or the validation split."
+            )
+        if not len(split_by_class(data.y_train, largest.validation, 0)[1]):
+            raise InputError("No rows are left to score trials on. Raise the validation share.")
+
+    def record(self) -> dict[str, Any]:
+        values = {name: value for name, value in vars(self).items() if name not in ("base", "axes")}
+        return values | {"base": vars(self.base), "vary": {axis.name: axis.text for axis in self.axes}}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Plan":
+        options = dict(record)
+        return cls.of(Settings(**options.pop("base")), options.pop("vary"), **options)
+
+
+AFTER_DIP = {"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"}
+"""The settings that nothing reads before dip, at values that leave a plain RBM."""
+
+
+def shared_start(settings: Settings) -> tuple[Settings, int]:
+    """The plain run that a trial is identical to at first, and for how many epochs."""
+    if settings.method not in SUBSPACE:
+        return settings, 0
+    epochs = min(settings.dip, settings.epochs) if settings.lam else settings.epochs
+    return replace(settings, **AFTER_DIP), epochs  # type: ignore[arg-type]
+
+
+def fold_task(data: Dataset, settings: Settings, fold: int, folds: int) -> Task:
+    """Stratified folds that hold out each training row once. Fold 0 is the run's own validation split."""
+    x, y = data.x_train, data.y_train
+    if not fold:
+        return make_task(x, y, data.n_classes, settings)
+    rest, _ = split_by_class(y, settings.validation, settings.seed)
+    held = np.array_split(rest, folds - 1)[-fold]
+    order = balanced_order(y, settings.seed)
+    kept = np.sort(order[~np.isin(order, held)][: settings.n_train or None])
+    return Task(labelled(x[kept], y[kept]), data.n_classes, labelled(x[held], y[held]))
+
+
+class GridPreset(NamedTuple):
+    title: str
+    methods: tuple[str, ...]
+    vary: Callable[[Settings], dict[str, str]]
+    folds: int = 5
+
+
+def _second_half(base: Settings) -> str:
+    return f"{base.epochs // 2}:{base.epochs - 1}:1" if base.epochs > 2 else str(base.epochs // 2)
+
+
+def _one_then(step: int, last: int) -> str:
+    return ",".join(map(str, (1, *range(step, last + 1, step))))
+
+
+GRID_PRESETS = {  # Xie, section VI-A, step 2
+    "xie-lam": GridPreset(
+        "Xie's five-fold grid: dip × λ",
+        ("fda-rbm",),
+        lambda base: {"dip": _second_half(base), "lam": _one_then(50, 500)},
+    ),
+    "xie-k2": GridPreset(
+        "Xie's five-fold grid: dip × k₂",
+        MARGINAL,
+        lambda base: {"dip": _second_half(base), "k2": _one_then(100, 3000)},
+    ),
+}
+
+
+def grid_preset(name: str, method: str | None = None) -> GridPreset:
+    if name not in GRID_PRESETS:
+        raise InputError(f"There is no grid {name!r:.60}. Choose from {', '.join(GRID_PRESETS)}.")
+    preset = GRID_PRESETS[name]
+    if method is not None and method not in preset.methods:
+        raise InputError(f"The grid {name} is for {' and '.join(preset.methods)}, not {method}.")
+    return preset

@@ -1,0 +1,128 @@
+"""Finished trials, as they are read from an Optuna study."""
+
+import math
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import optuna
+import pandas as pd
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.trial import FrozenTrial
+
+from rbmcore.experiments.sweeps.axes import Axis
+from rbmcore.experiments.sweeps.jobs import Outcome
+from rbmcore.experiments.sweeps.plan import Params, Plan
+
+COMPLETE, PRUNED, DIVERGED, REFUSED = "complete", "pruned", "diverged", "refused"
+RESULT = "result"
+"""The user attribute of an Optuna trial that holds the fields below."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    params: Params
+    state: str
+    scores: list[float]
+    """One a repeat. For a pruned trial, as far as it got."""
+    n_scored: int
+    curve: list[list[float]]
+    """Rows of epoch, mean accuracy and its spread over the repeats."""
+    epochs_trained: float
+    failure: str | None
+
+    @property
+    def score(self) -> float | None:
+        return statistics.fmean(self.scores) if self.state == COMPLETE else None
+
+    @property
+    def spread(self) -> float | None:
+        return spread_of(self.scores, self.n_scored) if self.state == COMPLETE else None
+
+
+def spread_of(scores: Sequence[float], n_scored: int) -> float:
+    """The standard deviation over the repeats or, for only one, the standard error of its rows."""
+    return statistics.stdev(scores) if len(scores) > 1 else math.sqrt(scores[0] * (1 - scores[0]) / n_scored)
+
+
+def spread_words(plan: Plan) -> str:
+    if plan.repeats == 1:
+        return "one standard error of the validation rows"
+    return f"one standard deviation over {plan.repeats} repeats"
+
+
+def result_of(state: str, outcomes: Sequence[Outcome], epochs_trained: float) -> dict[str, Any]:
+    """The fields of a Trial that its repeats decide."""
+    by_epoch: dict[float, list[float]] = {}
+    for epoch, accuracy in (point for outcome in outcomes for point in outcome.curve):
+        by_epoch.setdefault(epoch, []).append(accuracy)
+    n_scored = outcomes[0].n_scored
+    return {
+        "state": state,
+        "scores": [outcome.score for outcome in outcomes if outcome.score is not None],
+        "n_scored": n_scored,
+        "curve": [
+            [epoch, round(statistics.fmean(scores), 5), round(spread_of(scores, n_scored), 5)]
+            for epoch, scores in sorted(by_epoch.items())
+        ],
+        "epochs_trained": epochs_trained,
+        "failure": outcomes[-1].failure,
+    }
+
+
+def distribution(axis: Axis) -> BaseDistribution:
+    if not axis.is_range:
+        return CategoricalDistribution(axis.values)
+    kind = IntDistribution if isinstance(axis.values[0], int) else FloatDistribution
+    return kind(axis.values[0], axis.values[-1], log=axis.log)
+
+
+def finished(trials: Iterable[FrozenTrial]) -> list[Trial]:
+    return [
+        Trial(trial.number, trial.params, **trial.user_attrs[RESULT])
+        for trial in trials
+        if RESULT in trial.user_attrs
+    ]
+
+
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    """The best first, ties to the earlier, and those with no score last."""
+    return sorted(trials, key=lambda trial: (trial.score is None, -round(trial.score or 0, 12), trial.number))
+
+
+def best_trial(trials: Iterable[Trial]) -> Trial | None:
+    return next((trial for trial in ranked(trials) if trial.score is not None), None)
+
+
+def describe(plan: Plan, params: Params) -> str:
+    """Such as "dip 30, λ 0.5"."""
+    shown = {name: f"{value:.4g}" if isinstance(value, float) else value for name, value in params.items()}
+    return ", ".join(f"{axis.label} {shown[axis.name]}" for axis in plan.axes)
+
+
+def trial_table(plan: Plan, trials: Iterable[Trial]) -> pd.DataFrame:
+    names = [axis.name for axis in plan.axes]
+    rows = [
+        [t.number, *(t.params[name] for name in names), t.state, t.score, t.spread, t.failure or ""]
+        for t in ranked(trials)
+    ]
+    table = pd.DataFrame(rows, columns=["trial", *names, "state", "accuracy", "spread", "failure"])
+    return table.astype({"accuracy": float, "spread": float})
+
+
+def importances(plan: Plan, trials: Iterable[Trial]) -> dict[str, float]:
+    """How much of the scores' variation each setting explains, by Optuna's random forest. Sums to 1."""
+    scored = [trial for trial in trials if trial.score is not None]
+    if len(scored) <= len(plan.axes) or len({trial.score for trial in scored}) < 2:
+        return {}
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    space = {axis.name: distribution(axis) for axis in plan.axes}
+    study = optuna.create_study(direction="maximize")
+    study.add_trials(
+        optuna.trial.create_trial(params=trial.params, distributions=space, value=trial.score)
+        for trial in scored
+    )
+    forest = optuna.importance.MeanDecreaseImpurityImportanceEvaluator(n_trees=32, seed=0)
+    return optuna.importance.get_param_importances(study, evaluator=forest)

@@ -1,0 +1,122 @@
+"""Where jobs run: in this process, in a process a core, or on a Dask cluster.
+
+Every job gets one thread, so a trial's result does not depend on how many workers there are.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, NamedTuple
+
+import torch
+
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.jobs import Bench, Job, Outcome
+
+CONNECT_SECONDS = 10
+
+
+class Workers(NamedTuple):
+    submit: Callable[[Job], Any]
+    """Gives a future of an Outcome."""
+    count: Callable[[], int]
+    """How many jobs can run at once just now."""
+
+
+def local_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_workers(
+    bench: Bench, count: int, scheduler: str | None, on_epoch: Callable[[], object]
+) -> AbstractContextManager[Workers]:
+    """`on_epoch` lets a job in this process be interrupted. Leaving the context drops all other jobs."""
+    if scheduler:
+        return _on_dask(bench, scheduler)
+    return _in_processes(bench, count) if count > 1 else _here(bench, on_epoch)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _here(bench: Bench, on_epoch: Callable[[], object]) -> Iterator[Workers]:
+    def submit(job: Job) -> Future[Outcome]:
+        future: Future[Outcome] = Future()
+        future.set_result(bench.work(job, on_epoch))
+        return future
+
+    with one_thread():
+        yield Workers(submit, lambda: 1)
+
+
+def _work(bench: Bench, job: Job) -> Outcome:
+    torch.set_num_threads(1)
+    return bench.work(job)
+
+
+_own_bench: Bench
+
+
+def _start_process(bench: Bench, lifeline: Any) -> None:
+    global _own_bench
+    _own_bench = bench
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the driver
+
+    def leave_with_the_driver() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()  # nothing is ever sent: this returns when the driver closes it, or dies
+        os._exit(0)
+
+    threading.Thread(target=leave_with_the_driver, daemon=True).start()
+
+
+def _work_in_process(job: Job) -> Outcome:
+    return _work(_own_bench, job)
+
+
+@contextmanager
+def _in_processes(bench: Bench, count: int) -> Iterator[Workers]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, _start_process, (bench, lifeline))
+    try:
+        yield Workers(lambda job: pool.submit(_work_in_process, job), lambda: count)
+    finally:
+        our_end.close()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def _on_dask(bench: Bench, scheduler: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask. Install it with: pip install 'rbmcore[cluster]'") from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r:.80}. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+    with client:
+        # A task and not scattered data: the scheduler can then make it again when its worker dies.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of its size
+            remote = client.submit(Bench, bench.data, bench.share, pure=False)
+        yield Workers(
+            lambda job: client.submit(_work, remote, job, pure=False),
+            lambda: sum(client.nthreads().values()),
+        )
