@@ -53,7 +53,7 @@ def measure_with_filters(run: "Run") -> dict[str, Any]:
 
 def _job(key: str, dataset: str, preset: str, overrides: Mapping[str, Any], **more: Any) -> Job:
     quick = QUICK | {"finetune_epochs": min(overrides.get("finetune_epochs", 1), 1)}
-    return Job(key, dataset, "hybrid", preset, overrides, **{"quick": quick, "measure": measure} | more)
+    return replace(Job(key, dataset, "hybrid", preset, overrides, quick=quick, measure=measure), **more)
 
 
 def _error(
