@@ -94,6 +94,9 @@ def command(
     seed: SeedOption = None,
     name: Annotated[str, typer.Option(help="A name for the saved run.")] = "",
     keep: Annotated[bool, typer.Option(help="Save the run as it trains (`rbmcore runs`).")] = True,
+    threads: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="CPU threads. The same number gives the same weights.")
+    ] = None,
     only_preview: Annotated[
         bool, typer.Option("--preview", help="Show how your own data are read, and do not train.")
     ] = False,
@@ -111,10 +114,14 @@ def command(
         print(preview(data, as_json))
         return
 
+    import torch
+
     from rbmcore.training.presets import resolve
     from rbmcore.training.run import Run
     from rbmcore.training.store import Keeper, RunStore
 
+    if threads:
+        torch.set_num_threads(threads)
     run = Run(data, resolve(data, method, preset, **changes), parse_script(method, at))
     keeper = Keeper(RunStore(), run, name) if keep else None
     if data.preprocessing:

@@ -1,5 +1,6 @@
 """What every estimator shares: checking input once, and fitting with the trainer."""
 
+import math
 import warnings
 from numbers import Integral
 from typing import Any, Self
@@ -16,16 +17,30 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from torch import Tensor
 
 from rbmcore.errors import InputError
-from rbmcore.training.data_defaults import safe_rate
+from rbmcore.training.data_defaults import gaussian_defaults
 from rbmcore.training.learners.contrastive import ContrastiveLearner
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.settings import Settings, settings_of
 from rbmcore.training.split import check_range, make_task
 from rbmcore.training.trainer import Trainer
 
+FAR_FROM_STANDARD = 5.0
+
 
 def to_array(tensor: Tensor) -> NDArray[Any]:
     return tensor.cpu().numpy().copy()
+
+
+def _warn_of_range(x: NDArray[Any], settings: Settings) -> None:
+    try:
+        check_range(x, settings)
+    except InputError as problem:
+        warnings.warn(str(problem), UserWarning, stacklevel=3)
+    if settings.used().get("visible") == "gaussian":
+        spread = math.sqrt(np.einsum("ij,ij", x, x, dtype=np.float64) / x.size)
+        if spread > FAR_FROM_STANDARD:
+            message = f"Gaussian units expect standardised columns, but these values are about {spread:.3g} in size."
+            warnings.warn(f"{message} Put a StandardScaler first.", UserWarning, stacklevel=3)
 
 
 class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -38,8 +53,6 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         method, given = self._method(), self.get_params()
         values = {name: given[name] for name in settings_of(method) if given.get(name) is not None}
         defaults = method_defaults(method)
-        if "learning_rate" not in values and values.get("visible") == "gaussian":
-            values["learning_rate"] = safe_rate(defaults)
         seed = given.get("random_state", 0)
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -50,9 +63,9 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         settings = self._settings()
         checks = {"accept_sparse": "csr", "dtype": np.float32}
         if get_tags(self).target_tags.required:
-            x, given = validate_data(self, X, y, **checks)
-            check_classification_targets(given)
-            classes, labels = np.unique(given, return_inverse=True)
+            x, targets = validate_data(self, X, y, **checks)
+            check_classification_targets(targets)
+            classes, labels = np.unique(targets, return_inverse=True)
             if len(classes) < 2:
                 raise InputError(
                     f"{type(self).__name__} needs two classes or more, but y has only one class."
@@ -61,10 +74,10 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             x = validate_data(self, X, **checks)
             classes, labels = np.zeros(1), np.zeros(x.shape[0])
         x = x.toarray() if sparse.issparse(x) else x
-        try:
-            check_range(x, settings)
-        except InputError as problem:
-            warnings.warn(str(problem), UserWarning, stacklevel=2)
+        _warn_of_range(x, settings)
+        if settings.used().get("visible") == "gaussian":
+            given, suited = self.get_params(), gaussian_defaults(x, settings)
+            settings = settings.changed({name: suited[name] for name in suited if given[name] is None})
         trainer = Trainer(settings, make_task(x, labels.astype(np.int64), len(classes), settings))
         if advice := trainer.learner.advice(settings):
             warnings.warn(advice, UserWarning, stacklevel=2)
@@ -103,7 +116,18 @@ class BoltzmannEstimator(TrainedEstimator):
         if learner.visible.centre is not None:  # W(x − μ) + c = Wx + (c − Wμ)
             self.intercept_hidden_ -= self.components_ @ to_array(learner.visible.centre)
         self.n_iter_ = round(trainer.epoch)
+        self._is_bernoulli = not learner.visible.gaussian
         return self
+
+    def _rows(self, X: ArrayLike) -> Any:
+        x = super()._rows(X)
+        # New rows may stray a little from the range that a scaler was fitted on. Unscaled ones stray far.
+        if self._is_bernoulli and (x.min() < -1 or x.max() > 2):
+            message = (
+                f"Bernoulli units need values from 0 to 1, but these run from {x.min():.4g} to {x.max():.4g}."
+            )
+            warnings.warn(f"{message} Scale them as the training rows were.", UserWarning, stacklevel=3)
+        return x
 
     def _inputs(self, x: Any, units: slice = slice(None)) -> NDArray[Any]:
         return x @ self.components_[units].T + self.intercept_hidden_[units]

@@ -25,16 +25,23 @@ def data_defaults(data: Dataset, settings: Settings, *, has_presets: bool) -> di
         else:
             changes |= _one_layer(data, settings.method, changes["batch_size"])
     elif data.visible == "gaussian" and not has_presets:
-        changes["learning_rate"] = safe_rate(settings)
+        changes["learning_rate"] = _safe_rate(settings)
     return {name: value for name, value in changes.items() if name in settings.used()}
 
 
-def safe_rate(settings: Settings) -> float:
+def gaussian_defaults(x: Rows, settings: Settings) -> dict[str, Any]:
+    """For an estimator with Gaussian units: the values of the parameters that were left at None."""
+    if settings.method == "hybrid":
+        return _hybrid_on_columns(x, 0.04)
+    return {"learning_rate": _safe_rate(settings), "init_std": _spread_weights(x.shape[1])}
+
+
+def _safe_rate(settings: Settings) -> float:
     """A default rate made safe for Gaussian units, whose reconstructions nothing bounds."""
     return settings.learning_rate / 10
 
 
-def spread_weights(n_features: int) -> float:
+def _spread_weights(n_features: int) -> float:
     """Starting weights that keep the distances between standardised rows.
 
     Near-zero weights grow along the leading principal components first, and 1-NN loses the others.
@@ -43,7 +50,7 @@ def spread_weights(n_features: int) -> float:
 
 
 def _rounded(value: float) -> float:
-    return float(f"{value:.2g}")
+    return max(float(f"{value:.2g}"), 1e-7)
 
 
 def _schedule(n_rows: float, n_classes: int) -> dict[str, Any]:
@@ -59,7 +66,7 @@ def _one_layer(data: Dataset, method: str, batch_size: int) -> dict[str, Any]:
     fisher_strength = (1.25 if gaussian else 3) * batch_size  # Xie's update divides this term by K twice
     return {
         "learning_rate": 0.003 if gaussian else 0.015 if is_table else 0.05,
-        "init_std": spread_weights(data.n_features) if gaussian or is_table else 0.02,
+        "init_std": _spread_weights(data.n_features) if gaussian or is_table else 0.02,
         "centre": True,
         "lam": fisher_strength if method == "fda-rbm" else 1.0,
         "k1": 3,
@@ -68,22 +75,27 @@ def _one_layer(data: Dataset, method: str, batch_size: int) -> dict[str, Any]:
 
 
 def _hybrid(data: Dataset) -> dict[str, Any]:
-    """On a few columns the generative terms alone classify poorly, so the discriminative one leads."""
-    variance = max(1, _leading_variance(data.x_train))
     units = {"n_relevant": 20 if data.n_classes <= 50 else 5}
-    if data.visible == "bernoulli" and data.image_shape:
-        return units | {"learning_rate": _rounded(0.2 / math.sqrt(variance)), "temperature": 4, "alpha": 10}
-    return units | {
-        "learning_rate": max(_rounded((0.04 if data.visible == "gaussian" else 0.1) / variance), 1e-6),
-        "init_std": spread_weights(data.n_features),
-        "n_irrelevant": 20,
+    if data.image_shape is None:
+        rate = 0.04 if data.visible == "gaussian" else 0.1
+        return units | {"n_irrelevant": 20} | _hybrid_on_columns(data.x_train, rate)
+    variance = _leading_variance(data.x_train)
+    rate = 0.2 / (variance if data.visible == "gaussian" else math.sqrt(variance))
+    return units | {"learning_rate": _rounded(rate), "temperature": 4, "alpha": 10}
+
+
+def _hybrid_on_columns(x: Rows, rate: float) -> dict[str, Any]:
+    """On a few columns the generative terms alone classify poorly, so the discriminative one leads."""
+    return {
+        "learning_rate": _rounded(rate / _leading_variance(x)),
+        "init_std": _rounded(0.3 / math.sqrt(x.shape[1])),
         "temperature": 1,
         "alpha": 100,
     }
 
 
 def _leading_variance(x: Rows) -> float:
-    """About the variance along the first principal component, which bounds the stable learning rate."""
+    """About the variance along the first principal component, but 1 at least. It bounds a stable rate."""
     rows = x[np.linspace(0, len(x) - 1, min(len(x), 200), dtype=int)].astype(np.float64)
     rows -= rows.mean(axis=0)
-    return float(np.linalg.eigvalsh(rows @ rows.T)[-1]) / len(rows)
+    return max(1, float(np.linalg.eigvalsh(rows @ rows.T)[-1]) / len(rows))

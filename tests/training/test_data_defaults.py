@@ -1,0 +1,41 @@
+"""The defaults for users' data. Every score is on validation rows."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+from rbmcore import load_dataset
+from rbmcore.training.presets import resolve
+from rbmcore.training.run import Run
+from rbmcore.training.settings import RBMS
+
+
+def own(folder, x, y, **options):
+    np.savez(folder / "own.npz", x=x, y=y)
+    return load_dataset(folder / "own.npz", **options)
+
+
+def trained(data, method, **changes):
+    run = Run(data, resolve(data, method, **changes)).train(measure=False)
+    assert run.trainer.failure is None
+    return run
+
+
+@pytest.mark.parametrize("method", RBMS)
+def test_features_are_about_as_good_as_the_standardised_columns(method, tmp_path):
+    run = trained(own(tmp_path, *load_breast_cancer(return_X_y=True)), method, validation=0.5)
+    assert run.validation_accuracy() >= run.monitor.raw_accuracy - 0.02
+
+
+@pytest.mark.parametrize("method", ["rbm", "hybrid"])
+def test_the_rate_is_safe_on_many_columns_that_move_together(method, tmp_path):
+    rng, y = np.random.default_rng(0), np.arange(100) % 2
+    x = rng.normal(size=(100, 1)) + y[:, None] * np.linspace(-1, 1, 600) + 0.2 * rng.normal(size=(100, 600))
+    assert trained(own(tmp_path, x, y, scaling="standard"), method, epochs=30).validation_accuracy() > 0.8
+
+
+def test_the_regulariser_starts_before_the_end_however_many_rows_there_are(tmp_path):
+    for n_rows in (10, 300, 30_000):
+        x = np.random.default_rng(0).normal(size=(n_rows, 2))
+        settings = resolve(own(tmp_path, x, np.arange(n_rows) % 2), "mfa-rbm")
+        assert 0 < settings.dip < settings.epochs

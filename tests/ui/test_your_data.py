@@ -1,0 +1,97 @@
+"""The Your data page, and the keys under which a visitor's datasets open."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rbmcore import load_dataset
+from rbmcore.data.storage import dataset_key
+from rbmcore.errors import InputError
+from rbmcore.training.presets import resolve
+from rbmcore.training.run import Run
+from rbmcore.training.store import Keeper, RunStore
+from rbmcore.ui import datasets
+from rbmcore.ui.your_data import draft
+from rbmcore.ui.your_data.draft import Draft, Upload
+
+ROOT = Path(__file__).parents[2]
+SHELLS = ROOT / "tests" / "data" / "readers" / "samples" / "shells.csv"
+
+
+@pytest.fixture
+def page():
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    return app.switch_page("pages/your_data.py").run()
+
+
+def click(page, label):
+    return next(button for button in page.button if button.label == label).click().run()
+
+
+def shown(page):
+    assert not page.exception
+    assert not page.error
+    return page.session_state["your_data.draft"].data
+
+
+def test_the_example_shows_what_was_detected_and_each_choice_takes_effect(page):
+    assert shown(click(page, "Try an example table")).n_features == 13
+    detected = [page.selectbox(f"your_data.{name}").value for name in ("label", "scaling", "visible")]
+    assert detected == ["grape", "standard", "gaussian"]
+    assert page.multiselect("your_data.left_out").value == ["id"]
+
+    assert (
+        shown(page.multiselect("your_data.left_out").set_value(["hue", "ash"]).run()).feature_names[0] == "id"
+    )
+    assert shown(page.text_input("your_data.image_shape").set_value("3x4").run()).image_shape == (3, 4)
+    assert shown(page.selectbox("your_data.scaling").set_value("minmax").run()).visible == "bernoulli"
+    assert shown(page.selectbox("your_data.visible").set_value("gaussian").run()).x_train.min() < 0
+    assert len(shown(page.number_input("your_data.test_share").set_value(0.5).run()).x_test) == 89
+
+    page.selectbox("your_data.label").set_value("alcohol").run()
+    assert "looks like a measurement" in page.error[0].value
+    assert shown(click(page, "Back to what was detected")).n_features == 13
+    assert not datasets.uploads()
+
+
+def test_an_upload_reads_as_its_path_does_and_is_parsed_once(monkeypatch):
+    upload = Draft(Upload({"shells.csv": SHELLS.read_bytes()}))
+    upload.read()
+    assert upload.data.fingerprint == load_dataset(SHELLS).fingerprint
+    monkeypatch.delattr(draft, "parse")
+    upload.choose(scaling="minmax")
+    upload.read()
+    assert upload.data.fingerprint == load_dataset(SHELLS, scaling="minmax").fingerprint
+
+
+@pytest.mark.parametrize("key", [str(SHELLS), "shells.csv", "own-../runs", "own-" + "0" * 32, ""])
+def test_a_key_is_never_a_path(key, monkeypatch):
+    monkeypatch.chdir(SHELLS.parent)
+    with pytest.raises(InputError):
+        datasets.open_data(key)
+
+
+def test_an_upload_is_its_visitors_alone(monkeypatch, tmp_path):
+    monkeypatch.setattr(datasets, "visitor_home", lambda: tmp_path / "one")
+    key = datasets.keep_upload(load_dataset(SHELLS))
+    assert datasets.key_of(datasets.open_data(key)) == key
+    monkeypatch.setattr(datasets, "visitor_home", lambda: tmp_path / "other")
+    assert key not in datasets.choices()
+    with pytest.raises(InputError, match="someone else's"):
+        datasets.open_data(key)
+
+
+def test_a_saved_run_keeps_its_data_when_the_upload_is_deleted(page):
+    data, other = load_dataset(SHELLS), load_dataset(SHELLS, split_seed=1)
+    key, other_key = datasets.keep_upload(data), datasets.keep_upload(other)
+    assert {datasets.choices()[key], datasets.choices()[other_key]} == {
+        "Yours: shells.csv",
+        "Yours: shells.csv (2)",
+    }
+    Keeper(RunStore(), Run(data, resolve(data, "pca"))).keep(force=True)
+    for each in (key, other_key):
+        page.run().button(f"your_data.delete.{each}").click().run()
+    assert not datasets.uploads()
+    assert other_key not in datasets.choices()
+    assert dataset_key(datasets.open_data(key)) == dataset_key(data)
