@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rbmcore.data.catalogue import load_dataset
     from rbmcore.estimators import FDA, MFA, RBM, HybridRBM, SubspaceRBM
+    from rbmcore.estimators.saved import load_run
 
-__all__ = ["FDA", "MFA", "RBM", "HybridRBM", "SubspaceRBM", "load_dataset"]
+__all__ = ["FDA", "MFA", "RBM", "HybridRBM", "SubspaceRBM", "load_dataset", "load_run"]
 
 # Imported on first use: torch takes seconds to load, and `rbmcore --help` does not need it.
 _HOMES = {
@@ -17,6 +18,7 @@ _HOMES = {
     "FDA": "rbmcore.estimators",
     "MFA": "rbmcore.estimators",
     "load_dataset": "rbmcore.data.catalogue",
+    "load_run": "rbmcore.estimators.saved",
 }
 
 

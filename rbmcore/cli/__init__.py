@@ -11,6 +11,8 @@ from rbmcore.errors import InputError
 COMMANDS = [
     "app",
     "train",
+    "runs",
+    "sweep",
     "data",
     "reproduce",
 ]

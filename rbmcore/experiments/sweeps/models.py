@@ -81,8 +81,10 @@ def keep_trial(sweep: Sweep, trial: Trial, store: RunStore) -> str:
         trainee = Trainee.unpack(_path(sweep, trial.number, "model").read_bytes(), data)
     except (*FAULTS, SafetensorError):
         trainee = Trainee(Run(data, sweep.plan.settings(trial.params)))
-        trainee.train()
+        with one_thread():
+            trainee.train()
     keeper = Keeper(store, trainee.run, _run_name(sweep, trial), origin)
+    keeper.threads = 1
     keeper.add_past(trainee.filters.values(), trainee.checkpoints)
     if problem := keeper.keep(force=True):
         raise InputError(problem)

@@ -14,6 +14,7 @@ from rbmcore.errors import InputError
 from rbmcore.experiments.sweeps.axes import Axis, parse_axis
 from rbmcore.training.learners.base import Task
 from rbmcore.training.limits import check_size
+from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import MARGINAL, SUBSPACE, TABLE, Settings
 from rbmcore.training.split import check_range, labelled, make_task
 
@@ -92,6 +93,12 @@ class Plan:
             )
         if not len(split_by_class(data.y_train, largest.validation, 0)[1]):
             raise InputError("No rows are left to score trials on. Raise the validation share.")
+
+    def advice(self) -> str | None:
+        """The method's warning about the trial with the highest values, such as a dip past the last epoch."""
+        highest = self.settings({axis.name: axis.values[-1] for axis in self.axes})
+        warning = METHODS[highest.method].learner.advice(highest)
+        return warning and f"In some trials: {warning}"
 
     def record(self) -> dict[str, Any]:
         values = {name: value for name, value in vars(self).items() if name not in ("base", "axes")}

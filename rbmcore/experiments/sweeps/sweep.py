@@ -23,7 +23,7 @@ from rbmcore.experiments.sweeps.trials import Trial, finished
 from rbmcore.paths import home_dir
 from rbmcore.training.methods import METHODS
 from rbmcore.training.store.files import cannot_write, write_whole
-from rbmcore.training.store.folder import RUN_ID, new_id
+from rbmcore.training.store.folder import RUN_ID, match_id, new_id
 from rbmcore.training.store.record import FAULTS, DataNote, clean_name
 
 FORMAT_VERSION = 1
@@ -206,14 +206,8 @@ def scan_sweeps(home: Path | None = None) -> tuple[list[Sweep], dict[str, str]]:
 def find_sweep(text: str, home: Path | None = None) -> Path:
     """The folder of the one sweep that has this name, or an id that starts so."""
     sweeps, problems = scan_sweeps(home)
-    found = [sweep.id for sweep in sweeps if sweep.name == text] or [
-        sweep_id for sweep_id in (*(sweep.id for sweep in sweeps), *problems) if sweep_id.startswith(text)
-    ]
-    if not found or not text:
-        raise InputError(f"There is no sweep {text!r:.60}. `rbmcore sweep list` shows the saved ones.")
-    if len(found) > 1:
-        raise InputError(f"{text!r:.60} fits {len(found)} sweeps. Give an id: {', '.join(found[:5])}.")
-    return sweeps_folder(home) / found[0]
+    names = {sweep.id: sweep.name for sweep in sweeps} | dict.fromkeys(problems, "")
+    return sweeps_folder(home) / match_id(text, names, "sweep")
 
 
 def delete_sweep(folder: Path) -> None:

@@ -4,7 +4,7 @@ import builtins
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,10 +29,23 @@ from rbmcore.training.store.record import (
 from rbmcore.training.trainer import State
 
 RUN_ID = re.compile(r"[0-9a-f]{12}")
+SHORTEST_PREFIX = 6
 
 
 def new_id() -> str:
     return secrets.token_hex(6)
+
+
+def match_id(text: str, names: Mapping[str, str], command: str) -> str:
+    """The one id that has this name, or starts so. A short name must never pass for the start of an id."""
+    kind = command.removesuffix("s")
+    found = [key for key, name in names.items() if text and name == text]
+    found = found or [key for key in names if len(text) >= SHORTEST_PREFIX and key.startswith(text)]
+    if not found:
+        raise InputError(f"There is no {kind} {text!r:.60}. `rbmcore {command} list` shows the saved ones.")
+    if len(found) > 1:
+        raise InputError(f"{text!r:.60} fits {len(found)} {kind}s. Give an id: {', '.join(found[:5])}.")
+    return found[0]
 
 
 class RunStore:
@@ -78,14 +91,7 @@ class RunStore:
         if text in self:
             return text
         runs, problems = self.scan()
-        found = [saved.id for saved in runs if saved.name == text] or [
-            run_id for run_id in (*(saved.id for saved in runs), *problems) if run_id.startswith(text)
-        ]
-        if not found or not text:
-            raise InputError(f"There is no run {text!r:.60}. `rbmcore runs list` shows the saved ones.")
-        if len(found) > 1:
-            raise InputError(f"{text!r:.60} fits {len(found)} runs. Give an id: {', '.join(found[:5])}.")
-        return found[0]
+        return match_id(text, {saved.id: saved.name for saved in runs} | dict.fromkeys(problems, ""), "runs")
 
     def read(self, run_id: str) -> SavedRun:
         """A run's settings, history and lists of files, without its tensors or its data."""

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from rbmcore.data.storage import save_dataset
 from rbmcore.errors import InputError
 from rbmcore.training.run import Run
@@ -35,6 +37,9 @@ class Keeper:
         self.id = new_id()
         self.problem: str | None = None
         """Why the last save failed, if it did."""
+        self.threads: int | None = None
+        """Those of the thread that first reports training."""
+        self._first_step = run.trainer.step
         self._name, self._origin = name, origin
         self._saved: SavedRun | None = None
         """The record whose files the next save builds on: this run's or, for a new branch, its parent's."""
@@ -88,6 +93,8 @@ class Keeper:
         trainer = self.run.trainer
         if self._progress() == self._kept or self.problem == DELETED:
             return self.problem
+        if self.threads is None and trainer.step != self._first_step:
+            self.threads = torch.get_num_threads()
         whole = trainer.epoch.is_integer()
         if whole:
             self._take_filters()
@@ -201,6 +208,7 @@ class Keeper:
             last=last,
             checkpoints=checkpoints,
             snapshots=snapshots,
+            threads=self.threads or (before.threads if before else torch.get_num_threads()),
             origin=self._origin,
         )
         write_whole(folder / RECORD_FILE, saved.to_json())

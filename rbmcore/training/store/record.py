@@ -79,6 +79,8 @@ class SavedRun:
     """Earlier whole epochs, in order."""
     snapshots: dict[float, str] = field(default_factory=dict)
     """The file of filters for each epoch that has one, in order."""
+    threads: int = 1
+    """How many trained it. Another number sums in another order, and can end at other weights."""
     origin: str = ""
     """Where the run came from, in words, if it is a branch or a trial."""
     name: str = ""
@@ -95,6 +97,13 @@ class SavedRun:
     @property
     def events(self) -> list[Event]:
         return [Event(step, changes) for step, changes in self.last.record["events"]]
+
+    def settings_at(self, epoch: float) -> Settings:
+        settings = self.initial_settings
+        for step, changes in self.events:
+            if step <= round(epoch * self.batches_per_epoch):
+                settings = settings.changed(changes)
+        return settings
 
     @property
     def epoch(self) -> float:
@@ -133,6 +142,7 @@ class SavedRun:
             "created": self.created,
             "updated": self.updated,
             "origin": self.origin,
+            "threads": self.threads,
             "data": self.data._asdict(),
             "scored_on": self.scored_on,
             "planned_epochs": self.planned_epochs,
@@ -218,6 +228,7 @@ def _parse(record: dict[str, Any], run_id: str, name: str) -> SavedRun:
         last=_checkpoint(record["last"], batches),
         checkpoints=[_checkpoint(entry, batches) for entry in record["checkpoints"]],
         snapshots={_number(epoch): file for epoch, file in record["snapshots"]},
+        threads=min(max(int(record.get("threads", 1)), 1), 1024),
         origin=str(record["origin"]),
         name=clean_name(name),
     )

@@ -1,0 +1,40 @@
+"""Tables on the terminal and files on disk, for the commands that show and export saved work."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rbmcore.errors import InputError
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain columns that are never cut or wrapped, so that ids can be copied and piped."""
+    lines = [[*header], *(["".join(filter(str.isprintable, str(cell))) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+
+
+def percent(value: float | None, spread: float | None = None) -> str:
+    """Missing values, which pandas gives as NaN, are left out."""
+    if value is None or value != value:
+        return "-"
+    return f"{100 * value:.2f}" + (
+        f" ± {100 * spread:.2f}" if spread is not None and spread == spread else ""
+    )
+
+
+def warn(problems: Iterable[str]) -> None:
+    for problem in problems:
+        print(f"rbmcore: {problem}", file=sys.stderr)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    from rbmcore.training.store.files import write_whole
+
+    try:
+        write_whole(path, content)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} could not be written: {cause}. Check the folder and the disk.") from error
+    print(f"Wrote {path}", file=sys.stderr)

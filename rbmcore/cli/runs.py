@@ -1,0 +1,218 @@
+"""`rbmcore runs`."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rbmcore.cli.options import JsonOption, SetOption, parse_changes
+from rbmcore.cli.output import percent, print_table, warn, write_file
+from rbmcore.cli.train import finish
+from rbmcore.errors import InputError
+
+if TYPE_CHECKING:
+    from rbmcore.training.store import RunStore, SavedRun
+
+command = typer.Typer(help="List, resume, branch, compare, export and import saved runs.")
+
+RunArgument = Annotated[
+    str, typer.Argument(metavar="RUN", help="An id, its first six characters, or a name.")
+]
+RunsArgument = Annotated[list[str], typer.Argument(metavar="RUN...", help="Ids or names.")]
+EpochOption = Annotated[
+    int | None, typer.Option(min=0, help="For filters and features; by default the last.")
+]
+
+
+def _store() -> "RunStore":
+    from rbmcore.training.store import RunStore
+
+    return RunStore()
+
+
+def _read(text: str) -> "SavedRun":
+    return _store().read(_store().find(text))
+
+
+def _facts(saved: "SavedRun") -> dict[str, Any]:
+    return {
+        "id": saved.id,
+        "name": saved.name,
+        "dataset": saved.data.name,
+        "method": saved.settings.method,
+        "status": saved.status,
+        "epochs": saved.epoch,
+        "planned_epochs": saved.planned_epochs,
+        "accuracy": saved.latest["accuracy"] if saved.latest else None,
+        "scored_on": saved.scored_on,
+        "saved": datetime.fromtimestamp(saved.updated).isoformat(" ", "minutes"),
+    }
+
+
+@command.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_runs()
+
+
+@command.command("list")
+def list_runs(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
+    """The saved runs, the latest first."""
+    runs, problems = _store().scan()
+    warn(problems.values())
+    facts = [*map(_facts, runs)]
+    if as_json:
+        print(json.dumps(facts))
+    elif not runs:
+        print("No run is saved yet. `rbmcore train` and the app save theirs.")
+    else:
+        print_table(
+            ("id", "method", "dataset", "epochs", "status", "accuracy %", "saved", "name"),
+            (
+                (
+                    *(run[key] for key in ("id", "method", "dataset")),
+                    f"{run['epochs']:.4g} of {run['planned_epochs']}",
+                    run["status"],
+                    percent(run["accuracy"])
+                    + (" (test)" if run["accuracy"] and run["scored_on"] == "test" else ""),
+                    run["saved"],
+                    run["name"],
+                )
+                for run in facts
+            ),
+        )
+
+
+@command.command()
+def show(run: RunArgument, as_json: JsonOption = False) -> None:
+    """A run's settings, its mid-run changes and its checkpoints."""
+    from rbmcore.viz.comparison import steering
+
+    saved = _read(run)
+    facts = _facts(saved) | {
+        "origin": saved.origin,
+        "failure": saved.failure,
+        "fingerprint": saved.data.fingerprint,
+        "checkpoints": [point.epoch for point in (*saved.checkpoints, saved.last)],
+    }
+    settings = saved.initial_settings.used()
+    if as_json:
+        print(json.dumps(facts | {"settings": settings, "events": saved.events, "history": saved.history}))
+    else:
+        facts |= settings | {"epochs done": facts["epochs"], "changed mid-run": steering(saved)}
+        print_table(("run", facts.pop("id")), (row for row in facts.items() if row[1] not in (None, "")))
+
+
+@command.command()
+def rename(run: RunArgument, name: str) -> None:
+    """Give a run a name."""
+    _store().rename(_store().find(run), name)
+
+
+@command.command()
+def delete(runs: RunsArgument) -> None:
+    """Delete runs for good. Their branches stay."""
+    store = _store()
+    for run_id in dict.fromkeys([store.find(run) for run in runs]):
+        store.delete(run_id)
+        print(f"Deleted {run_id}")
+
+
+def _same_threads(saved: "SavedRun") -> None:
+    import torch
+
+    torch.set_num_threads(saved.threads)
+
+
+@command.command()
+def resume(run: RunArgument, assignments: SetOption = None, as_json: JsonOption = False) -> None:
+    """Train a run on from its last save. `--set epochs=N` takes a finished one further."""
+    from rbmcore.training.store import Keeper
+
+    saved = _read(run)
+    _same_threads(saved)
+    keeper = Keeper.resume(_store(), saved.id)
+    keeper.run.trainer.change(parse_changes(saved.settings.method, assignments))
+    finish(keeper.run, keeper, as_json)
+
+
+@command.command()
+def branch(
+    run: RunArgument,
+    epoch: Annotated[int | None, typer.Option(min=0, help="Where to leave it; by default at dip.")] = None,
+    assignments: SetOption = None,
+    name: Annotated[str, typer.Option(help="A name for the branch.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Train a new run from an epoch of another, with other settings."""
+    from rbmcore.training.store import Keeper
+
+    saved = _read(run)
+    if epoch is None:
+        epoch = next((at for at in saved.milestones.values() if at <= saved.epoch), None)
+    if epoch is None:
+        raise InputError(f"This run has no dip to branch at. Give --epoch, from 0 to {int(saved.epoch)}.")
+    _same_threads(saved)
+    keeper = Keeper.branch(_store(), saved.id, epoch, parse_changes(saved.settings.method, assignments), name)
+    finish(keeper.run, keeper, as_json)
+
+
+@command.command()
+def export(
+    run: RunArgument,
+    file: Annotated[
+        Path, typer.Argument(help="Ends in .zip, .csv, .png, .svg, .pdf, .gif, .npz, .py or .sh.")
+    ],
+    what: Annotated[
+        str | None, typer.Option(help="filters or features, where the ending would give curves.")
+    ] = None,
+    epoch: EpochOption = None,
+) -> None:
+    """Write a run as a .zip to import elsewhere, or its curves, filters, features or code."""
+    from rbmcore.viz.exports.menu import pick, run_menu
+
+    ending = file.suffix.lower().removeprefix(".")
+    write_file(file, pick(run_menu(_store(), _read(run), epoch), what, ending).make(ending))
+
+
+@command.command("import")
+def import_runs(files: Annotated[list[Path], typer.Argument(help="Exported .zip files.")]) -> None:
+    """Add exported runs, and print their new ids."""
+    from rbmcore.training.store.archive import import_run
+
+    for file in files:
+        print(import_run(_store(), file))
+
+
+@command.command()
+def compare(
+    runs: RunsArgument,
+    over_seeds: Annotated[bool, typer.Option(help="Average the runs that differ only in their seed.")] = True,
+    output: Annotated[Path | None, typer.Option(help="Also write a .csv, .png, .svg or .pdf.")] = None,
+    what: Annotated[str | None, typer.Option(help="curves, filters, scores or settings.")] = None,
+    metric: Annotated[str, typer.Option(help="What a figure of curves shows.")] = "accuracy",
+    epoch: EpochOption = None,
+) -> None:
+    """The scores of several runs, and the settings in which they differ."""
+    from rbmcore.viz import comparison
+    from rbmcore.viz.exports.menu import comparison_menu, pick
+
+    saved = [*map(_read, runs)]
+    groups = comparison.group_runs(saved, over_seeds)
+    if output:
+        if metric != "accuracy" and metric not in (offered := comparison.metrics_of(saved)):
+            raise InputError(f"These runs have no {metric!r:.60}. Choose from {', '.join(offered)}.")
+        ending = output.suffix.lower().removeprefix(".")
+        write_file(output, pick(comparison_menu(_store(), groups, metric, epoch), what, ending).make(ending))
+    print_table(
+        ("run", "rows", "last %", "best %"),
+        (
+            (row.run, row.scored_on, percent(row.last, row.last_spread), percent(row.best, row.best_spread))
+            for row in comparison.scores(groups).itertuples()
+        ),
+    )
+    if len(differences := comparison.differences(groups)):
+        print()
+        print_table([*differences.columns], differences.itertuples(index=False))

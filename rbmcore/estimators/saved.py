@@ -1,0 +1,21 @@
+"""A saved run as a fitted estimator."""
+
+import os
+from pathlib import Path
+
+from rbmcore.estimators import fitted_estimator
+from rbmcore.estimators.base import TrainedEstimator
+from rbmcore.training.store import RunStore
+
+
+def load_run(
+    run: str, *, epoch: float | None = None, folder: str | os.PathLike[str] | None = None
+) -> TrainedEstimator:
+    """The model of the run with this id or name, as last saved or after `epoch`.
+
+    Like the run, it takes rows as `load_dataset` gives them, and its classes are the numbers in `y_train`.
+    `folder` holds the runs, if that is not RBMCORE_HOME/runs.
+    """
+    store = RunStore(None if folder is None else Path(folder))
+    loaded = store.load(store.find(run), epoch)
+    return fitted_estimator(loaded.trainer, range(loaded.data.n_classes))

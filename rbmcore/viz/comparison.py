@@ -1,0 +1,166 @@
+"""Saved runs side by side: their curves, the settings that differ, and their scores."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rbmcore.training.settings import TABLE
+from rbmcore.training.store import SavedRun
+from rbmcore.viz.palette import CLASSES
+
+METRICS = {
+    "accuracy": "Accuracy",
+    "nn_relevant": "1-NN accuracy on relevant features",
+    "nn_irrelevant": "1-NN accuracy on irrelevant features",
+    "norm": "Mean feature norm",
+    "relevant_norm": "Mean class-relevant norm",
+    "irrelevant_norm": "Mean class-irrelevant norm",
+    "reconstruction_error": "Reconstruction error",
+    "between_scatter": "Scatter between classes",
+    "within_scatter": "Scatter within classes",
+}
+UNUSED = "–"
+
+
+class Group(NamedTuple):
+    """One run, or several that differ only in their seed."""
+
+    label: str
+    colour: str
+    runs: list[SavedRun]
+
+
+class Curve(NamedTuple):
+    label: str
+    colour: str
+    x: list[float]
+    y: list[float]
+    spread: list[float] | None = None
+    """Half the height of the band."""
+    marks: tuple[float, ...] = ()
+
+
+def is_accuracy(metric: str) -> bool:
+    return metric == "accuracy" or metric.startswith("nn_")
+
+
+def metrics_of(runs: Sequence[SavedRun]) -> list[str]:
+    present = {name for run in runs for point in run.history for name in point}
+    return [name for name in METRICS if name in present]
+
+
+def metric_title(metric: str, runs: Sequence[SavedRun]) -> str:
+    rows = " or ".join(sorted({run.scored_on for run in runs}, reverse=True))
+    return f"{METRICS[metric]}, {rows} rows (%)" if is_accuracy(metric) else METRICS[metric]
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def steering(run: SavedRun) -> str:
+    """Its mid-run changes, such as "λ → 2 at epoch 12"."""
+    return "; ".join(
+        ", ".join(f"{TABLE[name].symbol or name} → {_shown(value)}" for name, value in changes.items())
+        + f" at epoch {step / run.batches_per_epoch:.4g}"
+        for step, changes in run.events
+    )
+
+
+def _facts(run: SavedRun) -> dict[str, str]:
+    settings = {TABLE[name].title: _shown(value) for name, value in run.settings.used().items()}
+    for name, first in run.initial_settings.difference(run.settings).items():
+        settings[TABLE[name].title] = f"{_shown(first)} → {settings[TABLE[name].title]}"
+    data = {"Dataset": run.data.name, "Data fingerprint": run.data.fingerprint[:8]}
+    return data | {"Method": run.settings.method} | settings | {"Changed mid-run": steering(run) or UNUSED}
+
+
+def group_runs(runs: Sequence[SavedRun], over_seeds: bool = False) -> list[Group]:
+    """Labels are lettered, as several runs may have one title."""
+
+    def recipe(run: SavedRun) -> object:
+        return run.data.fingerprint, run.initial_settings.changed({"seed": 0}), run.events
+
+    families: list[list[SavedRun]] = []
+    for run in runs:
+        kin = (
+            family
+            for family in families
+            if recipe(family[0]) == recipe(run) and all(run.settings.seed != r.settings.seed for r in family)
+        )
+        if over_seeds and (family := next(kin, None)):
+            family.append(run)
+        else:
+            families.append([run])
+    return [
+        Group(
+            f"{chr(ord('A') + number % 26)}{number // 26 or ''}: {family[0].title}"
+            + (f" ({len(family)} seeds)" if len(family) > 1 else ""),
+            CLASSES[number % len(CLASSES)],
+            family,
+        )
+        for number, family in enumerate(families)
+    ]
+
+
+def curves(groups: Sequence[Group], metric: str) -> list[Curve]:
+    """Over seeds: the mean and standard deviation, at the epochs that all of them measured."""
+    scale, found = 100 if is_accuracy(metric) else 1, []
+    for label, colour, runs in groups:
+        values = [{p["epoch"]: scale * p[metric] for p in run.history if metric in p} for run in runs]
+        if epochs := sorted(set.intersection(*map(set, values))):
+            columns = [[one[epoch] for one in values] for epoch in epochs]
+            spread = [*map(statistics.stdev, columns)] if len(runs) > 1 else None
+            marks = {
+                *runs[0].milestones.values(),
+                *(e.step / runs[0].batches_per_epoch for e in runs[0].events),
+            }
+            inside = tuple(sorted(mark for mark in marks if 0 < mark < epochs[-1]))
+            found.append(Curve(label, colour, epochs, [*map(statistics.fmean, columns)], spread, inside))
+    return found
+
+
+def differences(groups: Sequence[Group]) -> pd.DataFrame:
+    """A row for each setting on which the runs disagree, and a column for each group."""
+    columns = {}
+    for label, _, runs in groups:
+        seeds = ", ".join(str(run.settings.seed) for run in runs)
+        columns[label] = _facts(runs[0]) | {TABLE["seed"].title: seeds}
+    table = pd.DataFrame(columns, dtype=object).fillna(UNUSED)
+    differs = table.nunique(axis=1) > 1
+    differs["Data fingerprint"] &= not differs["Dataset"]
+    return table[differs].rename_axis("setting").reset_index()
+
+
+def _mean_and_spread(values: Sequence[float]) -> tuple[float | None, float | None]:
+    return statistics.fmean(values) if values else None, statistics.stdev(values) if len(values) > 1 else None
+
+
+def scores(groups: Sequence[Group]) -> pd.DataFrame:
+    """Accuracy from 0 to 1. A run scored on the test rows has no best epoch: that would choose by them."""
+    rows = []
+    for label, _, runs in groups:
+        bests = [run.best for run in runs if run.best and run.scored_on == "validation"]
+        rows.append(
+            [
+                label,
+                len(runs),
+                runs[0].scored_on,
+                min(run.epoch for run in runs),
+                *_mean_and_spread([run.latest["accuracy"] for run in runs if run.latest]),
+                *_mean_and_spread([point["accuracy"] for point in bests]),
+                _mean_and_spread([point["epoch"] for point in bests])[0],
+            ]
+        )
+    numbers = ["epochs", "last", "last_spread", "best", "best_spread", "best_epoch"]
+    table = pd.DataFrame(rows, columns=["run", "seeds", "scored_on", *numbers])
+    return table.astype(dict.fromkeys(numbers, float))
+
+
+def common_epochs(runs: Sequence[SavedRun]) -> list[float]:
+    """Those at which every run that got so far has a snapshot of its filters."""
+    held = Counter(epoch for run in runs for epoch in run.snapshots)
+    return sorted(epoch for epoch, count in held.items() if count == sum(run.epoch >= epoch for run in runs))

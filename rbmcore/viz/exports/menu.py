@@ -1,0 +1,130 @@
+"""What can be exported from one run and from a comparison, for the app and the command line alike."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.errors import InputError
+from rbmcore.training.store import Filters, RunStore, SavedRun
+from rbmcore.training.store.archive import export_run
+from rbmcore.viz import comparison
+from rbmcore.viz.comparison import Group
+from rbmcore.viz.exports.figures import FIGURE_FORMATS, Panel, animation, curves_figure, mosaics_figure
+from rbmcore.viz.exports.recipes import command_line, python_snippet
+from rbmcore.viz.exports.tables import features_file, history_table, to_csv
+from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
+from rbmcore.viz.snapshots import snapshot_exhibits
+
+
+class Export(NamedTuple):
+    title: str
+    formats: tuple[str, ...]
+    make: Callable[[str], bytes]
+    """Given one of the formats. Nothing is computed until then."""
+
+
+def file_stem(title: str) -> str:
+    """Safe on any file system."""
+    return re.sub(r"[\W_]+", "-", title.lower()).strip("-")[:60] or "run"
+
+
+def pick(menu: Mapping[str, Export], what: str | None, file_format: str) -> Export:
+    """By name or, with none, the first that comes in this format."""
+    if what is not None and what not in menu:
+        raise InputError(f"{what!r:.60} cannot be exported. Choose from {', '.join(menu)}.")
+    offered = [menu[what]] if what else [*menu.values()]
+    if found := next((export for export in offered if file_format in export.formats), None):
+        return found
+    endings = dict.fromkeys(f".{ending}" for export in offered for ending in export.formats)
+    raise InputError(f"The file's name must end in {', '.join(endings)}.")
+
+
+def _panels(filters: Filters, data: Dataset, above: str = "") -> list[Panel]:
+    return [
+        (f"{above}{title}, epoch {filters.epoch:.4g}", picture)
+        for title, _, _, picture in snapshot_exhibits(filters, data)
+        if picture
+    ]
+
+
+def run_charts(saved: SavedRun) -> list[tuple[str, list[comparison.Curve]]]:
+    """Accuracy, if it was measured, and the norms."""
+
+    def lines(*metrics: tuple[str, str, str]) -> list[comparison.Curve]:
+        groups = ((metric, Group(label, colour, [saved])) for metric, label, colour in metrics)
+        return [curve for metric, group in groups for curve in comparison.curves([group], metric)]
+
+    by_class = "relevant_norm" in saved.history[-1]
+    accuracy = lines(
+        ("accuracy", "P(y|x)" if by_class else "1-NN on features", MODEL),
+        ("nn_relevant", "1-NN relevant", RELEVANT),
+        ("nn_irrelevant", "1-NN irrelevant", IRRELEVANT),
+    )
+    norms = lines(
+        ("norm", "all units", MODEL),
+        ("relevant_norm", "class-relevant", RELEVANT),
+        ("irrelevant_norm", "class-irrelevant", IRRELEVANT),
+    )
+    charts = [(comparison.metric_title("accuracy", [saved]), accuracy)] if accuracy else []
+    return [*charts, (comparison.METRICS["norm"], norms)]
+
+
+def run_menu(store: RunStore, saved: SavedRun, epoch: float | None = None) -> dict[str, Export]:
+    """`epoch` applies to the filters and the features."""
+
+    def curves(file_format: str) -> bytes:
+        if file_format == "csv":
+            return to_csv(history_table([saved]))
+        return curves_figure(run_charts(saved), file_format)
+
+    def filters(file_format: str) -> bytes:
+        return mosaics_figure(_panels(store.filters(saved, epoch), store.data(saved)), file_format)
+
+    def forming(_: str) -> bytes:
+        data = store.data(saved)
+        return animation([_panels(store.filters(saved, taken), data) for taken in saved.snapshots])
+
+    def recipe(file_format: str) -> bytes:
+        text = python_snippet(saved) if file_format == "py" else command_line(saved, store.data(saved)) + "\n"
+        return text.encode()
+
+    return {
+        "curves": Export("Curves", ("csv", *FIGURE_FORMATS), curves),
+        "filters": Export("Filters", FIGURE_FORMATS, filters),
+        "forming": Export("Filters forming", ("gif",), forming),
+        "features": Export(
+            "Features", ("csv", "npz"), lambda to: features_file(store.load(saved.id, epoch), to)
+        ),
+        "recipe": Export("Code to reproduce it", ("py", "sh"), recipe),
+        "run": Export("The whole run", ("zip",), lambda _: export_run(store, saved.id)),
+    }
+
+
+def _compared_curves(groups: Sequence[Group], metric: str, file_format: str) -> bytes:
+    runs = [run for group in groups for run in group.runs]
+    if file_format == "csv":
+        return to_csv(history_table(runs, [group.label for group in groups for _ in group.runs]))
+    return curves_figure(
+        [(comparison.metric_title(metric, runs), comparison.curves(groups, metric))], file_format
+    )
+
+
+def comparison_menu(
+    store: RunStore, groups: Sequence[Group], metric: str = "accuracy", epoch: float | None = None
+) -> dict[str, Export]:
+    def filters(file_format: str) -> bytes:
+        panels = []
+        for label, _, (first, *_) in groups:
+            panels += _panels(store.filters(first, epoch), store.data(first), f"{label}\n")
+        return mosaics_figure(panels, file_format)
+
+    return {
+        "curves": Export("Curves", ("csv", *FIGURE_FORMATS), partial(_compared_curves, groups, metric)),
+        "filters": Export("Filters", FIGURE_FORMATS, filters),
+        "scores": Export("Scores", ("csv",), lambda _: to_csv(comparison.scores(groups))),
+        "settings": Export(
+            "Settings that differ", ("csv",), lambda _: to_csv(comparison.differences(groups))
+        ),
+    }

@@ -1,0 +1,68 @@
+"""The Python and the command line that train a saved run again, to the same weights."""
+
+import shlex
+from typing import Any
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.data.readers.options import ReadOptions, as_flags
+from rbmcore.errors import InputError
+from rbmcore.training.presets import resolve
+from rbmcore.training.store import SavedRun
+from rbmcore.training.trainer import Event
+
+
+def _source(saved: SavedRun) -> tuple[str, dict[str, Any]]:
+    """What `load_dataset` takes."""
+    if saved.data.copy is None:
+        return saved.data.name, {}
+    if "source" not in saved.data.preprocessing:
+        raise InputError("This run's data did not come from a file. Export the run itself, which holds them.")
+    options = ReadOptions.of(saved.data.preprocessing.get("options", {})).given()
+    source = str(saved.data.preprocessing["source"])
+    return source if "." in source or "/" in source else f"./{source}", options  # not a catalogue name
+
+
+def _script(saved: SavedRun) -> list[Event]:
+    return saved.events + [Event(*event) for event in saved.last.record["script"]]
+
+
+def python_snippet(saved: SavedRun) -> str:
+    """Every setting is spelt out, so that it does not depend on the presets."""
+    source, options = _source(saved)
+    arguments = ", ".join([repr(source), *(f"{name}={value!r}" for name, value in options.items())])
+    values = {"method": saved.settings.method} | saved.initial_settings.used()
+    script = _script(saved)
+    steering = ["script = [  # changes, each after so many batches"]
+    steering += [*(f"    Event({step}, {changes!r})," for step, changes in script), "]"]
+    lines = [
+        "import torch",
+        "",
+        "from rbmcore import load_dataset",
+        "from rbmcore.training.run import Run",
+        "from rbmcore.training.settings import Settings",
+        *(["from rbmcore.training.trainer import Event"] if script else []),
+        "",
+        f"torch.set_num_threads({saved.threads})",
+        f"data = load_dataset({arguments})",
+        "settings = Settings(",
+        *(f"    {name}={value!r}," for name, value in values.items()),
+        ")",
+        *(steering if script else []),
+        f"run = Run(data, settings{', script' if script else ''})",
+        f"run.advance({saved.last.record['step']})  # batches: {saved.epoch:g} epochs",
+        "print(run.summary())",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def command_line(saved: SavedRun, data: Dataset) -> str:
+    """Quoted for a POSIX shell. An unfinished run is trained on to the end of its plan."""
+    source, options = _source(saved)
+    method = saved.settings.method
+    words = ["rbmcore", "train", "--dataset", source, *as_flags(options), "--method", method]
+    for name, value in saved.initial_settings.difference(resolve(data, method)).items():
+        words += ["--set", f"{name}={value}"]
+    for step, changes in _script(saved):
+        for name, value in changes.items():
+            words += ["--at", f"{step}:{name}={value}"]
+    return shlex.join([*words, "--threads", str(saved.threads)])

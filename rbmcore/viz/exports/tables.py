@@ -1,0 +1,89 @@
+"""CSV that a spreadsheet opens safely, and a model's features."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rbmcore.data.dataset import Rows
+from rbmcore.errors import InputError
+from rbmcore.training.limits import memory_limit_mb
+from rbmcore.training.run import Run
+from rbmcore.training.split import labelled
+from rbmcore.training.store import SavedRun
+
+BLOCK_ROWS = 2000
+BYTES_A_FEATURE = {"csv": 40, "npz": 12}
+"""Memory for one value while the file is made."""
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. A plain number, such as -1, is safe."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("=", "+", "-", "@")):
+        return value
+    return value if value[1:].replace(".", "", 1).isdecimal() and value[0] == "-" else f"'{value}"
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8 with a byte order mark, without which Excel misreads λ."""
+    words = table.select_dtypes(exclude=["number", "bool"])
+    safe = table.assign(**{name: words[name].map(_as_text) for name in words}).rename(columns=_as_text)
+    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
+def history_table(runs: Sequence[SavedRun], labels: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each run and epoch. With `labels`, the first columns say which run."""
+    tables = [pd.DataFrame(run.history).assign(scored_on=run.scored_on) for run in runs]
+    for table, run, label in zip(tables, runs, labels, strict=False):
+        table.insert(0, "run", label)
+        table.insert(1, "seed", run.settings.seed)
+    return pd.concat(tables, ignore_index=True)
+
+
+def check_features(n_values: int, file_format: str) -> None:
+    if (needed := n_values * BYTES_A_FEATURE[file_format] // 2**20) > memory_limit_mb():
+        other = "Export them as NPZ, or raise" if file_format == "csv" else "Raise"
+        raise InputError(
+            f"These features need about {needed} MB as {file_format.upper()}, over the limit of "
+            f"{memory_limit_mb()} MB. {other} RBMCORE_MEMORY_MB."
+        )
+
+
+def _features(run: Run, x: Rows) -> Rows:
+    rows = labelled(x, np.zeros(0, np.int64)).x
+    features = run.trainer.learner.features
+    return np.concatenate(
+        [features(part.to(run.trainer.device)).cpu().numpy() for part in rows.split(BLOCK_ROWS)]
+    )
+
+
+def features_file(run: Run, file_format: str) -> bytes:
+    """Of every training and test row, in the dataset's order."""
+    data, learner = run.data, run.trainer.learner
+    n_units = len(learner.components())
+    check_features((len(data.y_train) + len(data.y_test)) * n_units, file_format)
+    train, test = _features(run, data.x_train), _features(run, data.x_test)
+    groups = learner.unit_groups() or {"feature": slice(0, n_units)}
+    names = [f"{kind}_{number}" for kind, part in groups.items() for number in range(part.stop - part.start)]
+    classes = np.array(data.class_names)
+    if file_format == "npz":
+        file = io.BytesIO()
+        np.savez(
+            file,
+            x_train=train,
+            y_train=data.y_train,
+            x_test=test,
+            y_test=data.y_test,
+            class_names=classes,
+            feature_names=np.array(names),
+        )
+        return file.getvalue()
+    rows = pd.DataFrame(
+        {
+            "split": ["train"] * len(train) + ["test"] * len(test),
+            "label": classes[np.concatenate([data.y_train, data.y_test])],
+        }
+    )
+    return to_csv(pd.concat([rows, pd.DataFrame(np.concatenate([train, test]), columns=names)], axis=1))
