@@ -38,14 +38,19 @@ def _nearest(distances: Tensor, k: int) -> Tensor:
     return torch.zeros_like(distances).scatter_(1, columns, (found < torch.inf).to(distances.dtype))
 
 
-def _closest_pairs(across: Tensor, y: Tensor, k: int, n_classes: int) -> Tensor:
-    """1 at the k smallest finite entries among the rows of each class."""
-    distances, pairs = across.flatten().sort(stable=True)
-    classes, by_class = y[pairs // len(y)].to(torch.int16).sort(stable=True)
-    starts = torch.searchsorted(classes, torch.arange(n_classes, dtype=torch.int16, device=y.device))
-    rank = torch.arange(len(pairs), device=y.device) - starts[classes.long()]
-    chosen = (rank < k) & (distances[by_class] < torch.inf)
-    return torch.zeros_like(distances).scatter_(0, pairs[by_class], chosen.to(across.dtype)).view_as(across)
+def _argsort(keys: Tensor) -> Tensor:
+    # numpy's vectorised sort is several times faster than torch's on the CPU.
+    return torch.from_numpy(keys.numpy().argsort()) if keys.device.type == "cpu" else keys.argsort()
+
+
+def _closest_pairs(distances: Tensor, y: Tensor, k: int) -> Tensor:
+    """True at the k smallest entries among the rows of each class."""
+    # Floats that are not negative sort as their bits do, so one key orders pairs by class, then by distance.
+    order = _argsort(((y << 32)[:, None] + distances.view(torch.int32)).flatten())
+    classes, count = y.sort().values, torch.arange(len(y), device=y.device)
+    rank_in_class = ((count - torch.searchsorted(classes, classes)) * len(y))[:, None] + count  # of `order`
+    chosen = (rank_in_class < k).flatten()
+    return torch.empty_like(chosen).scatter_(0, order, chosen).view_as(distances)
 
 
 def _heat(edges: Tensor, distances: Tensor) -> Tensor:
@@ -54,7 +59,7 @@ def _heat(edges: Tensor, distances: Tensor) -> Tensor:
     return (distances / -tau.clamp(min=1e-12)).clamp_(min=-80).exp_().mul_(edges)
 
 
-def marginal_graphs(x: Tensor, y: Tensor, n_classes: int, *, k1: int, k2: int, heat: bool) -> Graphs:
+def marginal_graphs(x: Tensor, y: Tensor, *, k1: int, k2: int, heat: bool) -> Graphs:
     """Each row's k1 nearest of its class (eq. 18), and each class's k2 closest pairs with others (eq. 19).
 
     k2 = 0 takes every pair. An edge stands when either end chooses it.
@@ -62,9 +67,7 @@ def marginal_graphs(x: Tensor, y: Tensor, n_classes: int, *, k1: int, k2: int, h
     distances = squared_distances(x)
     other = y[:, None] != y
     within = _nearest(distances.masked_fill(other, torch.inf).fill_diagonal_(torch.inf), k1)
-    if k2:
-        between = _closest_pairs(torch.where(other, distances, torch.inf), y, k2, n_classes)
-    else:
-        between = other.to(x.dtype)
+    chosen = other & _closest_pairs(torch.where(other, distances, torch.inf), y, k2) if k2 else other
+    between = chosen.to(x.dtype)
     within, between = torch.maximum(within, within.T), torch.maximum(between, between.T)
     return Graphs(_heat(within, distances), _heat(between, distances)) if heat else Graphs(within, between)

@@ -48,7 +48,8 @@ def nearest_rows(reference: Tensor, queries: Tensor, transform: Transform = lamb
 
 def quick_nearest_rows(reference: Tensor, queries: Tensor) -> Tensor:
     """The same in float32 and one block, for live curves: rounding may settle a tie."""
-    return torch.addmm(reference.square().sum(1), queries, reference.T, alpha=-2).argmin(1)
+    distances = torch.addmm(reference.square().sum(1), queries, reference.T, alpha=-2)
+    return distances.argmin(1) if distances.is_cuda else torch.from_numpy(distances.numpy().argmin(1))
 
 
 def agreement(predicted: Tensor, y: Tensor) -> float:

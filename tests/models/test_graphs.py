@@ -22,12 +22,12 @@ def test_fisher_graphs_match_a_plain_loop(y):
 @example(torch.tensor([0, 1, 0, 1]), 500, 100_000, False)  # k beyond the batch
 def test_marginal_graphs_match_a_plain_loop(y, k1, k2, heat):
     x = Noise(len(y)).uniform("x", (len(y), 5))
-    graphs = marginal_graphs(x, y, 4, k1=k1, k2=k2, heat=heat)
+    graphs = marginal_graphs(x, y, k1=k1, k2=k2, heat=heat)
     assert_close(tuple(graphs), spec.marginal_graphs(x, y, k1, k2, heat), atol=1e-4, rtol=1e-4)
 
 
 def test_k2_counts_pairs_for_each_class_even_among_ties():
-    graphs = marginal_graphs(torch.ones(6, 3), torch.tensor([0, 0, 0, 1, 1, 1]), 2, k1=2, k2=2, heat=True)
+    graphs = marginal_graphs(torch.ones(6, 3), torch.tensor([0, 0, 0, 1, 1, 1]), k1=2, k2=2, heat=True)
     within, between = graphs.edge_counts()
     assert within == 6
     assert 2 <= between <= 4
@@ -39,7 +39,7 @@ def test_slopes_are_finite_on_duplicate_rows_and_saturated_units(y, distinct, sc
     x = Noise(0).uniform("x", (distinct, 5))[torch.arange(len(y)) % distinct]
     h = (scale * x @ Noise(0).normal("w", (5, 6))).sigmoid()
     assert fisher_slope(h, fisher_graphs(y)).isfinite().all()
-    assert marginal_slope(h, marginal_graphs(x, y, 4, k1=3, k2=4, heat=True)).isfinite().all()
+    assert marginal_slope(h, marginal_graphs(x, y, k1=3, k2=4, heat=True)).isfinite().all()
 
 
 def test_a_batch_of_one_class_has_no_fisher_slope():

@@ -53,7 +53,7 @@ def test_the_gradient_is_that_of_the_papers_objective(criterion, gaussian, centr
         else:
             shape = {"k1": 2, "k2": 3, "heat": criterion == "hkmfa"}
             plain = spec.marginal_graphs(X, Y, **shape)
-            slope = marginal_slope(chain.h, marginal_graphs(X, Y, 3, **shape))
+            slope = marginal_slope(chain.h, marginal_graphs(X, Y, **shape))
         objective, slope = objective - lam * spec.criterion(criterion, h, *plain), lam * slope
     objective.backward()
     gradients = model.gradients(chain, slope)

@@ -58,9 +58,7 @@ class SubspaceLearner(RBMLearner):
             return fisher_graphs(batch.y)
         points = h if settings.graph_space == "hidden" else batch.x
         heat = settings.method == "hkmfa-rbm"
-        return marginal_graphs(
-            points, batch.y, self.task.n_classes, k1=settings.k1, k2=settings.k2, heat=heat
-        )
+        return marginal_graphs(points, batch.y, k1=settings.k1, k2=settings.k2, heat=heat)
 
     def penalty_slope(self, batch: Labelled, h: Tensor, settings: Settings, time: float) -> Tensor | None:
         if time < settings.dip or not settings.lam:
