@@ -9,6 +9,7 @@ import streamlit as st
 
 from rbmcore.training.run import best_point
 from rbmcore.ui.live import LiveRun
+from rbmcore.ui.presenting import enlarged
 from rbmcore.ui.text import guarded, heading_html, picture_html, plain
 from rbmcore.viz.charts import Chart
 from rbmcore.viz.filters import Exhibit
@@ -41,7 +42,7 @@ def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)") -> N
 def chart(item: Chart, key: str, height: int = CHART_HEIGHT) -> None:
     with st.container(gap=None):
         st.html(heading_html(item.title, item.hint))
-        st.echarts_chart(item.option, height=height, key=key, alt=f"{item.title}. {item.hint}")
+        st.echarts_chart(enlarged(item.option), height=height, key=key, alt=f"{item.title}. {item.hint}")
 
 
 def _activity(live: LiveRun, frame: Frame) -> str:

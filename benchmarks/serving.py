@@ -1,0 +1,110 @@
+"""The app on a loopback port, and Chromium to visit it. The browser tests use these too."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
+PATIENCE_MS = 60_000
+
+WATCH_FRAMES = """seconds => new Promise(resolve => {
+  const seen = {frames: 0, updates: 0, blank: 0, dimmed: 0}, end = performance.now() + 1000 * seconds;
+  const inked = canvas => canvas.getContext("2d").getImageData(0, 0, 120, 20).data.some(value => value);
+  const dim = node => node && (getComputedStyle(node).opacity < 1 || dim(node.parentElement));
+  let before;
+  const look = () => {
+    const images = [...document.querySelectorAll(".mosaic img")];
+    const charts = [...document.querySelectorAll("[data-testid=stEChartsChart] canvas")];
+    const now = images[0]?.src;
+    seen.frames += 1;
+    seen.updates += before !== undefined && now !== before;
+    seen.blank += images.length < 2 || charts.length < 2
+      || !images.every(image => image.complete && image.naturalWidth) || !charts.every(inked);
+    seen.dimmed += [...images, ...charts].some(dim);
+    before = now;
+    performance.now() < end ? requestAnimationFrame(look) : resolve(seen);
+  };
+  requestAnimationFrame(look);
+})"""
+"""For `page.evaluate`: counts the lab's painted frames, and those that were new, blank or dimmed."""
+
+
+class NoChromiumError(Exception):
+    pass
+
+
+class Server(NamedTuple):
+    url: str
+    home: Path
+    pid: int
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    expect.set_options(timeout=PATIENCE_MS)
+    names = [os.environ.get("RBMCORE_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None)
+        if path is None:
+            raise NoChromiumError("needs Chromium: put it on PATH, or name it in RBMCORE_CHROMIUM")
+        with playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
+            yield browser
+
+
+@contextmanager
+def serve(folder: Path, **variables: str) -> Iterator[Server]:
+    """`rbmcore app`, started in `folder`. It must end cleanly on Ctrl-C, and have logged no traceback."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    environment = os.environ | {
+        "RBMCORE_HOME": str(folder / "home"),
+        "RBMCORE_DATA": str(folder / "data"),
+        "RBMCORE_MIRROR": "offline",
+        "RBMCORE_PRIVATE": "1",
+        "PYTHONPATH": str(ROOT),
+    }
+    command = [sys.executable, "-m", "rbmcore", "app", f"--server.port={port}", "--server.headless=true"]
+    log = folder / "log"
+    with log.open("w") as file:
+        process = subprocess.Popen(command, cwd=folder, env=environment | variables, stdout=file, stderr=file)
+    try:
+        for _ in range(PATIENCE_MS // 50):
+            with socket.socket() as probe:
+                if process.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        if process.poll() is None:
+            yield Server(f"http://127.0.0.1:{port}", folder / "home", process.pid)
+            process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+        if (process.wait(PATIENCE_MS / 1000) and os.name == "posix") or "Traceback" in log.read_text():
+            raise RuntimeError(f"The server ended with status {process.returncode}:\n{log.read_text()}")
+    finally:
+        process.kill()
+
+
+def new_visitor(browser: Browser, url: str, **options: object) -> Page:
+    """A page with cookies of its own. Close its `context` to leave."""
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)  # type: ignore[arg-type]
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(url)
+    return page
+
+
+def button(page: Page, label: str) -> Locator:
+    return page.get_by_role("button").filter(has=page.get_by_text(label, exact=True)).filter(visible=True)
+
+
+def epoch_shown(page: Page) -> float:
+    return float(page.locator(".status .progress b").inner_text().split()[1])

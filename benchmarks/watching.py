@@ -1,0 +1,86 @@
+"""The lab in Chromium: how soon it answers, how smoothly it ticks, and what watching costs training."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from benchmarks.serving import WATCH_FRAMES, button, chromium, new_visitor, serve
+from benchmarks.timing import Row
+from rbmcore import load_dataset
+from rbmcore.training.methods import DEFAULT_METHOD
+from rbmcore.training.presets import resolve
+from rbmcore.training.run import Run
+
+REPEATS = 3
+STATUS = "document.querySelector('.status .progress')?.textContent"
+CLICK_AND_WAIT = """(element, condition) => new Promise(resolve => {
+  const start = performance.now(), met = new Function("return " + condition);
+  new MutationObserver((_, observer) => {
+    if (met()) { observer.disconnect(); resolve((performance.now() - start) / 1000); }
+  }).observe(document.body, {subtree: true, childList: true, characterData: true});
+  element.click();
+})"""
+
+
+def seconds_until(page: Page, label: str, condition: str) -> float:
+    """From a click on a button until a JavaScript condition holds, by the browser's own clock."""
+    return float(button(page, label).evaluate(CLICK_AND_WAIT, condition))
+
+
+def _unwatched_seconds() -> float:
+    data = load_dataset()
+    return Run(data, resolve(data, DEFAULT_METHOD, device="cpu")).train(measure=False).seconds
+
+
+def _median_row(work: str, measure: Callable[[], float]) -> Row:
+    seconds = [measure() for _ in range(REPEATS)]
+    return Row(work, f"{statistics.median(seconds):.2f} s", f"worst {max(seconds):.2f} s")
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        started = time.perf_counter()
+        with serve(Path(folder)) as server:
+            page = new_visitor(browser, server.url + "/?device=cpu")
+            page.locator(".mosaic img").first.wait_for()
+            yield Row("from `rbmcore app` to the first page", f"{time.perf_counter() - started:.1f} s")
+
+            def reset() -> None:
+                seconds_until(page, "Reset", f"{STATUS}.includes('Ready')")
+                page.wait_for_timeout(1000)
+
+            def first_frame() -> float:
+                page.wait_for_timeout(1000)
+                seconds = seconds_until(page, "Play", f"!{STATUS}.startsWith('Epoch 0 ')")
+                reset()
+                return seconds
+
+            def pause() -> float:
+                button(page, "Play").click()
+                page.wait_for_timeout(1500)
+                return seconds_until(page, "Pause", f"{STATUS}.includes('Paused')")
+
+            yield _median_row("from Play to the first frame", first_frame)
+            yield _median_row("from Pause, during training, to its answer", pause)
+            reset()
+            button(page, "Play").click()
+            page.wait_for_timeout(1000)
+            seen = page.evaluate(WATCH_FRAMES, 8)
+            faults = f"{seen['blank']} blank and {seen['dimmed']} dimmed of {seen['frames']} painted frames"
+            yield Row("updates of the mosaics", f"{seen['updates'] / 8:.1f} a second", faults)
+
+            reset()
+            page.get_by_role("combobox", name="Speed").click()
+            page.get_by_role("option", name="Full speed").click()
+            watched, unwatched = [], []
+            for _ in range(REPEATS):
+                unwatched.append(_unwatched_seconds())
+                watched.append(seconds_until(page, "Play", f"/Scoring|Finished/.test({STATUS})"))
+                reset()
+            alone, shown = statistics.median(unwatched), statistics.median(watched)
+            speed = f"{alone / shown:.0%} of the speed"
+            yield Row("the default demo, watched against unwatched", speed, f"{shown:.1f} s to {alone:.1f} s")

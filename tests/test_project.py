@@ -1,0 +1,48 @@
+"""The docs and the wheel are what the code says they are."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from rbmcore.paths import app_dir
+from rbmcore.training.reference import reference
+
+ROOT = app_dir()
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "settings.md").read_text("utf-8").endswith(reference()), "run `make docs`"
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_wheel_runs_the_app_from_any_folder(tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]  # through the sdist
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"rbmcore"}
+        wheel.extractall(tmp_path / "site")
+    script = """
+from streamlit.testing.v1 import AppTest
+from rbmcore.paths import app_dir
+assert (app_dir() / ".streamlit" / "config.toml").is_file()
+app = AppTest.from_file(str(app_dir() / "app.py"), default_timeout=120).run()
+assert not app.exception and not app.error
+print(app_dir(), [button.label for button in app.button])
+"""
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert str(tmp_path / "site" / "rbmcore" / "_app") in done.stdout, done.stderr
+    assert "Play" in done.stdout

@@ -1,0 +1,123 @@
+import time
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rbmcore.paths import app_dir, page_path
+from rbmcore.training.methods import METHODS
+from rbmcore.ui.lab.views import VIEWS
+from rbmcore.ui.registry import registry
+from rbmcore.ui.shell import PAGES
+
+
+def open_lab(**query):
+    app = AppTest.from_file(str(app_dir() / "app.py"), default_timeout=120)
+    app.query_params.update({"dataset": "digits"} | query)
+    app.session_state["speed"] = float("inf")
+    return app.run()
+
+
+def live_of(app):
+    return next(entry.live for (_, key), entry in registry()._listing() if key == app.session_state["run_id"])
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    return settled(app)
+
+
+def settled(app):
+    for _ in range(6000):
+        if not live_of(app).busy:
+            return app.run()
+        time.sleep(0.01)
+    raise AssertionError("the run never came to rest")
+
+
+def assert_clean(app):
+    assert not app.exception
+    assert [error.value for error in app.error] == []
+
+
+def test_every_page_is_in_the_navigation():
+    assert {name for name, _, _ in PAGES} == {path.stem for path in (app_dir() / "pages").glob("*.py")}
+
+
+@pytest.mark.parametrize("name", [name for name, _, _ in PAGES])
+def test_every_page_opens_by_a_deep_link(name):
+    app = AppTest.from_file(str(page_path(name)), default_timeout=120).run()
+    assert_clean(app)
+    assert len(app.main.children) > 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_trains_and_draws_every_view(method):
+    short = {"epochs": "3", "twin": "1"} if "rbm" in method or method == "hybrid" else {}
+    app = press(open_lab(method=method, n_train="200", **short), "Play")
+    assert 0.2 < live_of(app).frame.final["test"] <= 1
+    for view in app.segmented_control(key="lab.view").options:
+        assert view in VIEWS
+        assert_clean(app.segmented_control(key="lab.view").set_value(view).run())
+
+
+def test_only_the_methods_settings_are_shown():
+    labels = [slider.label for slider in open_lab(method="fda-rbm").select_slider]
+    assert labels == ["Regulariser strength (λ)", "Hidden units", "Learning rate (η)"]
+
+
+def test_a_live_setting_steers_and_is_marked():
+    app = press(open_lab(method="mfa-rbm"), "Step")
+    live = live_of(app)
+    settled(app.select_slider(key="lab.k1.stops").set_value(7).run())
+    press(app, "Start the regulariser now")
+    assert live_of(app) is live
+    assert live.frame.marks == [(1, "dip, k₁ → 7")]
+    assert (app.query_params["k1"], app.query_params["dip"]) in [("7", "1"), (["7"], ["1"])]
+
+
+def test_a_setting_that_needs_a_restart_keeps_the_run():
+    app = press(open_lab(method="rbm"), "Step")
+    live = live_of(app)
+    app.select_slider(key="lab.n_hidden.stops").set_value(50).run()
+    assert "Needs a restart: Hidden units" in app.info[0].value
+    assert (live_of(app), live.frame.epoch) == (live, 1)
+    assert not press(app, "Undo").info
+    press(app.select_slider(key="lab.n_hidden.stops").set_value(50).run(), "Restart")
+    assert (live_of(app).frame.epoch, len(live_of(app).frame.filters)) == (0, 50)
+    assert live.keeper.id in live.keeper.store
+
+
+def test_train_further_adds_epochs_to_the_same_run():
+    app = press(press(open_lab(method="rbm", epochs="2"), "Play"), "Train further")
+    assert [point["epoch"] for point in live_of(app).frame.history] == [0, 1, 2, 3]
+    assert not app.info
+
+
+def test_an_evicted_run_comes_back_whole():
+    app = press(open_lab(method="rbm"), "Step")
+    before = live_of(app)
+    registry().close()
+    assert live_of(app.run()) is not before
+    assert (live_of(app).frame.filters == before.frame.filters).all()
+
+
+def test_divergence_says_what_to_change():
+    app = press(open_lab(method="rbm", visible="gaussian", learning_rate="5"), "Play")
+    assert "Lower the learning rate" in app.error[0].value
+    settled(app.select_slider(key="lab.learning_rate.stops").set_value(0.005).run())
+    assert_clean(press(app, "Step"))
+    assert live_of(app).frame.epoch == 1
+
+
+def test_a_bad_link_is_explained_and_the_rest_is_used():
+    app = open_lab(dataset="../../etc", method="rbm", preset="x", n_hidden="![a](b)", epochs="7")
+    assert_clean(app)
+    assert "n\\_hidden must be" in app.warning[0].value
+    assert "![a](b)" not in app.warning[0].value
+    assert (live_of(app).data.name, live_of(app).settings.epochs) == ("mnist-5k", 7)
+
+
+def test_settings_over_the_limit_are_refused_at_once():
+    app = open_lab(n_relevant="2000", batch_size="5000")
+    assert "over the limit" in app.error[0].value
+    assert app.select_slider(key="lab.n_relevant.stops").value == 2000  # so that it can be mended

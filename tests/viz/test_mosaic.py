@@ -1,0 +1,41 @@
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.ui.text import picture_html
+from rbmcore.viz.mosaic import mosaic
+
+ROWS = np.array([[1, 0, 0, 0, 0, -1], [0, 0.5, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]], np.float32)
+
+
+def dataset(**more):
+    return Dataset("mine", ROWS, np.arange(3), ROWS, np.arange(3), ("a", "b", "c"), **more)
+
+
+def test_filters_are_tiled_upright_on_a_scale_centred_on_zero():
+    made = mosaic(ROWS, dataset(image_shape=(2, 3)), columns=2)
+    assert made.pixels.tolist() == [
+        [254, 127, 127, 255, 127, 254, 127],
+        [127, 127, 0, 255, 127, 127, 127],
+        [255, 255, 255, 255, 255, 255, 255],
+        [127, 127, 127, 255, 255, 255, 255],
+        [127, 127, 127, 255, 255, 255, 255],
+    ]
+    png = Image.open(io.BytesIO(base64.b64decode(made.uri.partition(",")[2]))).convert("RGBA")
+    assert (png.size, png.getpixel((3, 0))[3], png.getpixel((0, 0))[3]) == ((7, 5), 0, 255)
+
+
+def test_views_lie_side_by_side():
+    made = mosaic(ROWS[:1], dataset(image_shape=(2, 3, 1)), columns=1)
+    assert made.pixels.tolist() == [[254, 127], [127, 127], [127, 0]]
+
+
+def test_a_table_gets_strips_whose_labels_stay_text():
+    made = mosaic(ROWS, dataset(feature_names=("<img src=x>", *"bcdef")), columns=2, labels=["<b>", "b", "c"])
+    assert made.pixels.shape == (3, 6)
+    html = picture_html(made, alt='"quoted"')
+    assert (html.count("<img"), html.count("<b>")) == (1, 0)
+    assert "&lt;img src=x&gt;" in html
