@@ -29,6 +29,8 @@ class UnitNorms(NamedTuple):
         return [float(norms[unit]) for norms in self.norms]
 
     def tensors(self) -> dict[str, Tensor]:
+        if not self.epochs:
+            return {}
         return {EPOCHS: torch.tensor(self.epochs, dtype=torch.float64), NORMS: torch.stack(self.norms)}
 
     @classmethod

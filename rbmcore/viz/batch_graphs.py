@@ -14,9 +14,8 @@ from rbmcore.viz.palette import CLASSES, NEUTRAL, SHADES
 WITHIN, BETWEEN = "#2F7FE0", "#E0662F"
 """The two ends of the signed colour scale, so that the drawing and the matrices agree."""
 MOST_ON_A_RING = 12
-SPACING = 1.25
+SPACING = 1.7
 """Between neighbouring thumbnails, in thumbnails."""
-STRENGTHS = 8
 
 
 def _ring(count: int, gap: float) -> NDArray[np.float64]:
@@ -58,50 +57,46 @@ def places(y: Labels, gap: float = SPACING) -> NDArray[np.float64]:
     return found
 
 
-def _edges(weights: Rows, points: NDArray[np.float64], colour: str) -> str:
-    """One path for each strength. The more edges there are, the fainter each is."""
-    starts, ends = np.nonzero(np.triu(weights, 1) > 0)
-    if not len(starts):
+def _edges(weights: Rows | None, points: NDArray[np.float64], colour: str) -> str:
+    """The heavier an edge, the wider. The more edges there are, the fainter each is."""
+    if weights is None or not (found := np.argwhere(np.triu(weights, 1) > 0)).size:
         return ""
-    strengths = np.ceil(weights[starts, ends] / weights[starts, ends].max() * STRENGTHS)
-    opacity, paths = min(0.9, 9 / math.sqrt(len(starts)), 450 / len(starts)), []
-    for strength in np.unique(strengths):
-        pairs = np.hstack([points[starts], points[ends]])[strengths == strength]
-        course = "".join("M{:.2f} {:.2f}L{:.2f} {:.2f}".format(*pair) for pair in pairs)
-        width = 0.01 + 0.09 * strength / STRENGTHS
-        paths.append(
-            f'<path d="{course}" stroke="{colour}" stroke-width="{width:.3f}" opacity="{opacity:.2f}"/>'
-        )
-    return "".join(paths)
+    widths = 0.01 + 0.08 * weights[*found.T] / weights[*found.T].max()
+    lines = [
+        '<path d="M{:.2f} {:.2f}L{:.2f} {:.2f}" stroke-width="{:.3f}"/>'.format(*ends.ravel(), width)
+        for ends, width in zip(points[found], widths, strict=True)
+    ]
+    opacity = min(0.9, 9 / math.sqrt(len(found)), 220 / len(found))
+    return f'<g stroke="{colour}" stroke-opacity="{opacity:.3f}">{"".join(lines)}</g>'
+
+
+def _disc(place: NDArray[np.float64], label: int, data: Dataset) -> str:
+    initials = "".join(filter(str.isprintable, data.class_names[label]))[:2]
+    return (
+        f'<circle cx="{place[0]:.2f}" cy="{place[1]:.2f}" r="0.5" fill="{CLASSES[label % len(CLASSES)]}"/>'
+        f'<text x="{place[0]:.2f}" y="{place[1] + 0.17:.2f}" font-size="0.5" font-family="sans-serif" '
+        f'text-anchor="middle" fill="#fff">{escape(initials)}</text>'
+    )
+
+
+def _thumbnail(place: NDArray[np.float64], row: Rows, data: Dataset) -> str:
+    picture = mosaic(row[None], data, 1, signed=False)
+    size = 1.2 * np.array(picture.pixels.shape[::-1]) / max(picture.pixels.shape)
+    box = 'x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"'.format(*(place - size / 2), *size)
+    return (
+        f'<image {box} href="{picture.uri}"/><rect {box} fill="none" stroke="{NEUTRAL}" stroke-width=".03"/>'
+    )
 
 
 def graph_picture(x: Rows, y: Labels, data: Dataset, within: Rows | None, between: Rows | None) -> str:
     """An SVG data URI. A table's rows are discs that bear the start of their class's name."""
-    pictures = tiles(x, data, signed=False)
-    aspect = 1.0 if pictures is None else pictures.shape[2] / pictures.shape[1]
-    width, height = min(aspect, 1), min(1 / aspect, 1)
-    points = places(y, 1.6)
-    parts = [
-        _edges(edges, points, colour)
-        for edges, colour in ((between, BETWEEN), (within, WITHIN))
-        if edges is not None
-    ]
-    for row, label, (across, down) in zip(x, y, points, strict=True):
-        if pictures is None:
-            parts.append(
-                f'<circle cx="{across:.2f}" cy="{down:.2f}" r="0.5" fill="{CLASSES[label % len(CLASSES)]}"/>'
-                f'<text x="{across:.2f}" y="{down + 0.17:.2f}" font-size="0.5" font-family="sans-serif" '
-                f'text-anchor="middle" fill="#fff">{escape("".join(filter(str.isprintable, data.class_names[label]))[:2])}</text>'
-            )
-        else:
-            box = f'x="{across - width / 2:.2f}" y="{down - height / 2:.2f}" width="{width:.2f}" height="{height:.2f}"'
-            parts.append(
-                f'<image {box} href="{mosaic(row[None], data, 1, signed=False).uri}"/>'
-                f'<rect {box} fill="none" stroke="{NEUTRAL}" stroke-width="0.03"/>'
-            )
-    low, size = points.min(0) - 0.6, np.ptp(points, axis=0) + 1.2
+    points, is_table = places(y), tiles(x[:1], data, signed=False) is None
+    parts = [_edges(between, points, BETWEEN), _edges(within, points, WITHIN)]
+    for row, label, place in zip(x, y, points, strict=True):
+        parts.append(_disc(place, label, data) if is_table else _thumbnail(place, row, data))
+    low, size = points.min(0) - 0.7, np.ptp(points, axis=0) + 1.4
     svg = (
-        '<svg xmlns="http://www.w3.org/2000/svg" style="image-rendering:pixelated" '
+        '<svg xmlns="http://www.w3.org/2000/svg" '
         f'viewBox="{low[0]:.2f} {low[1]:.2f} {size[0]:.2f} {size[1]:.2f}">{"".join(parts)}</svg>'
     )
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -35,7 +35,9 @@ def layer_strips(activity: Rows, labels: Sequence[str] = ()) -> Mosaic:
 def layer_tiles(activity: Rows, aspect: float = 1.0) -> Mosaic:
     """Each row's units folded into a tile about `aspect` times as wide as high, the tiles in a line."""
     count, units = activity.shape
-    width = math.ceil(math.sqrt(units * aspect))
+    ideal = math.sqrt(units * aspect)
+    near = range(max(math.floor(ideal * 0.7), 1), math.ceil(ideal * 1.5) + 1)
+    width = min(near, key=lambda width: (-units % width, abs(width - ideal)))  # a gap would look like a unit
     height, zoom = math.ceil(units / width), math.ceil(28 / width)
     cells = np.full((count, height * width), SHADES, np.uint8)
     cells[:, :units] = _shades(activity)

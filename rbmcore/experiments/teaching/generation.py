@@ -37,9 +37,17 @@ def noise_rows(visible: Visible, rows: int, seed: int) -> Tensor:
 
 
 def gibbs_chain(
-    model: RBMModel | HybridModel, start: Tensor, steps: int, seed: int, y: Tensor | None = None
+    model: RBMModel | HybridModel,
+    start: Tensor,
+    steps: int,
+    seed: int,
+    y: Tensor | None = None,
+    g: Tensor | None = None,
 ) -> dict[int, Tensor]:
-    """E[x | hidden] at a few of the steps, the last among them. A hybrid holds its labels `y` fixed."""
+    """E[x | hidden] at a few of the steps, the last among them.
+
+    A hybrid holds its labels `y` fixed, and its irrelevant units too if `g` is given.
+    """
     noise, x, shown = Noise(seed, start.device), start, {0: start}
     for step in range(1, steps + 1):
         if isinstance(model, RBMModel):
@@ -47,7 +55,8 @@ def gibbs_chain(
         else:
             assert y is not None
             h = noise.bernoulli("h", model.relevant_probabilities(x, y))
-            mean = model.visible_mean(h, noise.bernoulli("g", model.irrelevant_probabilities(x)), y)
+            shared = noise.bernoulli("g", model.irrelevant_probabilities(x)) if g is None else g
+            mean = model.visible_mean(h, shared, y)
         x = model.visible.sample(mean, noise)
         if step in SHOWN_STEPS or step == steps:
             shown[step] = mean

@@ -163,8 +163,9 @@ def parse_lesson(name: str, source: str) -> Lesson:
     before, *blocks = f"\n{source}\n".replace("\r\n", "\n").split("\n+++\n", 2)
     if before.strip() or len(blocks) != 2:
         raise InputError("A lesson must begin with its settings, between two lines of +++.")
+    head: dict[str, Any] = {"settings": {}, "controls": {}, "claims": []}
     try:
-        head = {"settings": {}, "controls": {}, "claims": []} | tomllib.loads("\n" + blocks[0])
+        head |= tomllib.loads("\n" + blocks[0])
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"Its settings are not valid TOML: {error}.") from None
     if unknown := sorted(head.keys() - _FIELDS.keys()):

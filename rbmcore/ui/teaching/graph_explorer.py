@@ -109,9 +109,7 @@ def show(subject: Subject | None) -> None:
     batch = Labelled(x[: chosen["rows"]], y[: chosen["rows"]])
     on_hidden = run.settings.used().get("graph_space") == "hidden"
     points = run.trainer.learner.features(batch.x) if on_hidden else batch.x
-    graphs = graph_view.build_graphs(
-        points, batch.y, run.data.n_classes, chosen["criterion"], chosen["k1"], chosen["k2"]
-    )
+    graphs = graph_view.build_graphs(points, batch.y, chosen["criterion"], chosen["k1"], chosen["k2"])
     graph_view.show(batch, graphs, run.data, "max(20rem, 53vh)")
     st.latex(graph_view.EQUATIONS[chosen["criterion"]])
     st.markdown(graph_view.SENTENCES[chosen["criterion"]])

@@ -13,18 +13,19 @@ from rbmcore.viz.batch_graphs import BETWEEN, WITHIN, adjacency, graph_picture
 MOST_DRAWN = 150
 CRITERIA = {"mfa": "MFA", "hkmfa": "MFA with the heat kernel", "fda": "FDA"}
 EQUATIONS = {
-    "fda": r"A^w_{ij} = \tfrac{1}{N_c} \text{ within a class, else } 0 \qquad A^b_{ij} = \tfrac{1}{K} - A^w_{ij}",
+    "fda": r"A^w_{ij} = \tfrac{1}{N_c} \text{ within a class, else } 0"
+    r" \qquad A^b_{ij} = \tfrac{1}{K} - A^w_{ij}",
     "mfa": r"A^w_{ij} = [\, i \in \zeta_{k_1}(j) \text{ or } j \in \zeta_{k_1}(i) \,] \qquad"
     r" A^b_{ij} = [\, (i,j) \in \tau_{k_2}(C_i) \cup \tau_{k_2}(C_j) \,]",
     "hkmfa": r"A^w_{ij},\ A^b_{ij} = e^{-\lVert x_i - x_j \rVert^2 / \tau} \text{ on MFA's edges, else } 0",
 }
 SENTENCES = {
-    "fda": "FDA joins every pair, however far apart (Xie eq. 13 and 14). $N_c$ is the class's share of the batch's"
-    " $K$ rows. Within a class $A^b$ is negative: those edges count, but only the matrix shows them.",
-    "mfa": r"Each row is joined to its $k_1$ nearest classmates, $\zeta$, and each class $C$ to others by its $k_2$"
-    r" closest pairs, $\tau$ (Xie eq. 18 and 19). An edge stands if either end chooses it.",
-    "hkmfa": r"MFA's edges, weakened by their length (Xie eq. 20 and 21). $\tau$ is the mean squared length of the"
-    " graph's edges.",
+    "fda": "FDA joins every pair, however far apart (Xie eq. 13 and 14). Class $c$ has $N_c$ of the batch's"
+    " $K$ rows. Within a class $A^b$ is negative: those edges are counted, but only the matrix shows them.",
+    "mfa": r"$A^w$ joins each row to its $k_1$ nearest classmates, $\zeta$. $A^b$ joins each class $C$ to"
+    r" others by its $k_2$ closest pairs, $\tau$ (Xie eq. 18 and 19). An edge stands if either end wants it.",
+    "hkmfa": r"MFA's edges within ($A^w$) and between ($A^b$) classes, weakened by their length (Xie eq. 20"
+    r" and 21). $\tau$ is the mean squared length of the graph's edges.",
 }
 
 
@@ -34,14 +35,14 @@ def criterion_of(settings: Settings) -> str:
     return name if name in CRITERIA else "mfa"
 
 
-def build_graphs(points: Tensor, y: Tensor, n_classes: int, criterion: str, k1: int, k2: int) -> Graphs:
+def build_graphs(points: Tensor, y: Tensor, criterion: str, k1: int, k2: int) -> Graphs:
     if criterion == "fda":
         return fisher_graphs(y)
-    return marginal_graphs(points, y, n_classes, k1=k1, k2=k2, heat=criterion == "hkmfa")
+    return marginal_graphs(points, y, k1=k1, k2=k2, heat=criterion == "hkmfa")
 
 
-def graphs_of(batch: Labelled, data: Dataset, settings: Settings) -> Graphs:
-    return build_graphs(*batch, data.n_classes, criterion_of(settings), settings.k1, settings.k2)
+def graphs_of(batch: Labelled, settings: Settings) -> Graphs:
+    return build_graphs(*batch, criterion_of(settings), settings.k1, settings.k2)
 
 
 def both_graphs_html(

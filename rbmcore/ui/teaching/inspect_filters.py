@@ -58,7 +58,6 @@ def _choose(subject: Subject) -> int:
             label="Unit",
             min_value=0,
             max_value=len(order) - 1,
-            required=True,
             width=140,
         )
         if pages > 1:
@@ -82,8 +81,13 @@ def show(subject: Subject) -> None:
         side_by_side(
             [
                 figure_html(
-                    _name(subject, unit), "Red excites it, and blue holds it back.", own, "12rem", colour
-                ).replace("upright", "upright narrow", 1),
+                    _name(subject, unit),
+                    "Red excites it, and blue holds it back.",
+                    own,
+                    "12rem",
+                    colour,
+                    narrow=True,
+                ),
                 figure_html(
                     f"The {run.scored_on} rows that excite it most",
                     "Strongest first, with their classes.",
@@ -92,7 +96,7 @@ def show(subject: Subject) -> None:
                 ),
             ]
         )
-        norms = run.unit_norms
+        norms = run.unit_norms.noted(run.trainer.epoch, run.trainer.learner.components())
         curve = unit_norm_chart(
             norms.epochs, norms.of(unit), [float(n[part].mean()) for n in norms.norms], colour
         )

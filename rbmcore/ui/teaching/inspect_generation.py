@@ -1,107 +1,138 @@
 """Inspect: the model as a generator."""
 
+from typing import NamedTuple
+
 import streamlit as st
 import torch
 from torch import Tensor
 
-from rbmcore.experiments.teaching.generation import (
-    gibbs_chain,
-    noise_rows,
-    partial_reconstructions,
-    swap_label,
-)
+from rbmcore.experiments.teaching import generation
+from rbmcore.models.hybrid import HybridModel
 from rbmcore.training.learners.hybrid import HybridLearner
 from rbmcore.training.learners.rbm import RBMLearner
 from rbmcore.training.methods import METHODS
+from rbmcore.training.monitor import subsample
 from rbmcore.ui.teaching.inspect_input import pick_row
 from rbmcore.ui.teaching.layout import array, class_names, columns, figure
 from rbmcore.ui.teaching.subject import Subject
+from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.sheets import sheet
 
 STEPS = (1, 5, 20, 100, 500, 1000)
-CHAINS, MOST_CLASSES, SWAP_STEPS = 5, 10, 20
-IMAGE, NOISE = "The picked row", "Noise"
+CHAINS, MOST_CLASSES, SWAP_STEPS, AVERAGED_ROWS = 5, 10, 20, 2000
+PICKED, NOISE, MEANS = "This row", "Noise", "Class means"
+STRIPS = "20rem"
 
 
-def _chain_controls(start: str) -> tuple[bool, int, int]:
-    """Whether to start from noise, the steps, and the seed."""
-    chosen = st.segmented_control(
-        "The chains start from", [IMAGE, NOISE], default=start, required=True, key=f"inspect.start.{start}"
+class Sampling(NamedTuple):
+    start: str
+    steps: int
+    seed: int
+
+
+def _sampling(starts: list[str]) -> Sampling:
+    start = st.segmented_control(
+        "The chains start from", starts, default=starts[0], required=True, key=f"inspect.start.{len(starts)}"
     )
-    steps = st.select_slider("Gibbs steps", STEPS, 100, key="inspect.steps")
+    steps = st.select_slider("Gibbs steps", STEPS, 20, key="inspect.steps")
     if st.button("Sample again", icon=":material/casino:"):
         st.session_state["inspect.seed"] = st.session_state.get("inspect.seed", 0) + 1
-    return chosen == NOISE, steps, st.session_state.get("inspect.seed", 0)
+    return Sampling(start or starts[0], steps, st.session_state.get("inspect.seed", 0))
 
 
-def _chains(
-    subject: Subject, title: str, hint: str, shown: dict[int, Tensor], names: list[str], height: str
-) -> None:
-    data, steps = subject.run.data, [f"step {step}" if step else "start" for step in shown]
-    rows = array(torch.stack(list(shown.values())))
-    if not names:
-        picture = sheet(rows.swapaxes(0, 1), data, columns=steps)
-        picture = sheet(rows[:, :1], data, steps) if picture.strips else picture
-    else:
-        kept = sorted({0, len(rows) // 3, 2 * len(rows) // 3, len(rows) - 1})
-        picture = sheet(rows[kept], data, [steps[at] for at in kept], names)
-        picture = sheet(rows[-1:], data, steps[-1:], names) if picture.strips else picture
-    figure(title, hint, picture, height)
+def _step_names(shown: dict[int, Tensor]) -> list[str]:
+    return [f"step {step}" if step else "start" for step in shown]
 
 
-def _hybrid(
-    subject: Subject, learner: HybridLearner, x: Tensor, y: Tensor, noisy: bool, steps: int, seed: int
-) -> None:
-    data, model = subject.run.data, learner.generative_model()
-    first = max(min(int(y) - int(y) % MOST_CLASSES, data.n_classes - MOST_CLASSES), 0)
-    labels = torch.arange(first, min(first + MOST_CLASSES, data.n_classes), device=y.device)
-    names = class_names(data, labels)
-    if model is not learner.model:
-        st.caption(
-            "These use the weights from before fine-tuning, which trains the model to classify, not to generate."
-        )
-    if len(labels) < data.n_classes:
-        st.caption(f"Of the {data.n_classes} classes, the {len(labels)} around the picked row's are shown.")
-    parts = {f"class {data.class_names[int(y)]}": x} | partial_reconstructions(model, x, y)
-    picture = sheet(array(torch.cat(list(parts.values())))[None], data, columns=list(parts))
-    tall, low = ("24rem", "24rem") if picture.strips else ("19rem", "6rem")
-    figure(
-        "Rebuilt from each kind of unit",
-        "The relevant units should bring the class, and the irrelevant ones the rest.",
-        picture,
-        low,
-    )
-    swapped = sheet(array(swap_label(model, x, labels, SWAP_STEPS, seed))[None], data, columns=names)
+def _partial(subject: Subject, model: HybridModel, x: Tensor, y: Tensor) -> None:
+    parts = {"the row": x} | generation.partial_reconstructions(model, x, y)
+    picture = sheet(array(torch.cat(list(parts.values())))[None], subject.run.data, columns=list(parts))
+    hint = "The relevant units should bring the class, and the irrelevant ones the rest."
+    figure("Rebuilt from each kind of unit", hint, picture, STRIPS if picture.strips else "5.5rem")
+
+
+def _swapped(subject: Subject, model: HybridModel, x: Tensor, y: Tensor, labels: Tensor, seed: int) -> None:
+    data, rows = subject.run.data, generation.swap_label(model, x, labels, SWAP_STEPS, seed)
+    picture = sheet(array(rows)[None], data, columns=class_names(data, labels))
     hint = "The irrelevant units stay as the row set them. The less changes, the more of the row they hold."
-    figure("The same row under each label", hint, swapped, low)
-    start = noise_rows(model.visible, len(labels), seed) if noisy else x.expand(len(labels), -1)
-    shown = gibbs_chain(model, start, steps, seed, labels)
-    _chains(
-        subject,
-        "Each class, by Gibbs sampling",
-        "The label is held fixed, and everything else is sampled.",
-        shown,
-        names,
-        tall,
+    figure("The same row under each label", hint, picture, STRIPS if picture.strips else "5rem")
+    if not picture.strips:
+        change = mosaic(array(rows - rows[labels == y]), data, len(labels))
+        figure("", "What each label adds (red) and takes away (blue), against the row's own.", change, "5rem")
+
+
+def _classes(
+    subject: Subject, model: HybridModel, x: Tensor, labels: Tensor, how: Sampling, hold: bool
+) -> None:
+    data, train = subject.run.data, subsample(subject.survey.train, AVERAGED_ROWS)
+    start = x.expand(len(labels), -1)
+    if how.start == NOISE:
+        start = generation.noise_rows(model.visible, len(labels), how.seed)
+    elif how.start == MEANS:
+        every = subject.survey.train
+        start = torch.stack([every.x[every.y == label].mean(0) for label in labels]).nan_to_num()
+    g = model.irrelevant_probabilities(train.x).mean(0).expand(len(labels), -1) if hold else None
+    shown = generation.gibbs_chain(model, start, how.steps, how.seed, labels, g)
+    rows, steps, names = (
+        array(torch.stack(list(shown.values()))),
+        _step_names(shown),
+        class_names(data, labels),
     )
+    kept = sorted({0, len(rows) // 2, len(rows) - 1})
+    picture = sheet(rows[kept], data, [steps[at] for at in kept], names)
+    if picture.strips:
+        picture = sheet(rows[-1:], data, steps[-1:], names)
+    if hold:
+        hint = "The label is held, and the irrelevant units rest at their mean: the relevant units draw."
+    else:
+        hint = "Only the label is held. Long chains may fade, since CD shapes the model only near the data."
+    figure("Each class, by Gibbs sampling", hint, picture, STRIPS if picture.strips else "14rem")
+
+
+def _hybrid(subject: Subject, learner: HybridLearner, row: int, how: Sampling, hold: bool) -> None:
+    n_classes, model = subject.run.data.n_classes, learner.generative_model()
+    x, y = (values[[row]] for values in subject.survey.rows)
+    first = max(min(int(y) - int(y) % MOST_CLASSES, n_classes - MOST_CLASSES), 0)
+    labels = torch.arange(first, min(first + MOST_CLASSES, n_classes), device=y.device)
+    if model is not learner.model:
+        st.caption("These use the weights from before fine-tuning, which trains only for classifying.")
+    if len(labels) < n_classes:
+        st.caption(f"Of the {n_classes} classes, the {len(labels)} around the picked row's are shown.")
+    _partial(subject, model, x, y)
+    _swapped(subject, model, x, y, labels, how.seed)
+    _classes(subject, model, x, labels, how, hold)
+
+
+def _chains(subject: Subject, learner: RBMLearner, row: int, how: Sampling) -> None:
+    start = subject.survey.rows.x[[row]].expand(CHAINS, -1)
+    if how.start == NOISE:
+        start = generation.noise_rows(learner.visible, CHAINS, how.seed)
+    shown = generation.gibbs_chain(learner.model, start, how.steps, how.seed)
+    rows = array(torch.stack(list(shown.values()), 1))
+    picture = sheet(rows, subject.run.data, columns=_step_names(shown))
+    if picture.strips:
+        picture = sheet(rows[:1], subject.run.data, columns=_step_names(shown))
+    hint = (
+        "Up to the hidden units and down again. A chain drifts from its start to what the model finds likely."
+    )
+    figure("A Gibbs chain" if picture.strips else f"{CHAINS} Gibbs chains", hint, picture, "32rem")
 
 
 def show(subject: Subject) -> None:
-    learner, rows = subject.survey.learner, subject.survey.rows
+    learner = subject.survey.learner
     if not isinstance(learner, HybridLearner | RBMLearner):
         title = METHODS[subject.run.settings.method].title
-        st.info(
-            f"{title} is not a generative model, so it has nothing to sample. Choose a run of one of the RBMs."
-        )
+        st.info(f"{title} is not a generative model, so it has nothing to sample. Choose a run of an RBM.")
         return
     left, right = columns("generation", [1, 3])
     with left:
-        row = [pick_row(subject)]
-        noisy, steps, seed = _chain_controls(NOISE if isinstance(learner, HybridLearner) else IMAGE)
-    with right:
-        if isinstance(learner, HybridLearner):
-            _hybrid(subject, learner, rows.x[row], rows.y[row], noisy, steps, seed)
-            return
-        start = noise_rows(learner.visible, CHAINS, seed) if noisy else rows.x[row].expand(CHAINS, -1)
-        hint = "Up to the hidden units and down again. A chain forgets its start, and drifts to what the model finds likely."
-        _chains(subject, "Gibbs chains", hint, gibbs_chain(learner.model, start, steps, seed), [], "32rem")
+        row = pick_row(subject)
+        how = _sampling([NOISE, MEANS, PICKED] if isinstance(learner, HybridLearner) else [PICKED, NOISE])
+    if isinstance(learner, HybridLearner):
+        has_shared = bool(len(learner.model.irrelevant))
+        hold = has_shared and left.toggle("Hold the irrelevant units still", True, key="inspect.hold")
+        with right:
+            _hybrid(subject, learner, row, how, hold)
+    else:
+        with right:
+            _chains(subject, learner, row, how)

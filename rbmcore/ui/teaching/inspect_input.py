@@ -47,7 +47,6 @@ def pick_row(subject: Subject) -> int:
         label=label,
         min_value=0,
         max_value=len(labels) - 1,
-        required=True,
     )
     return row
 

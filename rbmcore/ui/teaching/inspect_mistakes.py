@@ -51,7 +51,8 @@ def show(subject: Subject) -> None:
 
     def describe(cell: tuple[int, int]) -> str:
         true, answer = (names[label] for label in cell)
-        return f"{true} {'recognised' if cell[0] == cell[1] else f'taken for {answer}'}: {confusion[cell]} of {confusion[cell[0]].sum()}"
+        fate = "recognised" if cell[0] == cell[1] else f"taken for {answer}"
+        return f"{true} {fate}: {confusion[cell]} of {confusion[cell[0]].sum()}"
 
     left, right = columns("mistakes", [1, 1])
     with left:
@@ -97,5 +98,5 @@ def show_maps(subject: Subject) -> None:
         ),
     ]
     for number, (column, chart) in enumerate(zip(columns("maps", [1, 1]), charts, strict=True)):
-        with column:
+        with column.container(border=True):
             panels.chart(chart, key=f"inspect.map.{number}", height=540)

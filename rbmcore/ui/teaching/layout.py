@@ -1,7 +1,9 @@
 """What the teaching pages lay out in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -27,10 +29,12 @@ def columns(key: str, widths: Sequence[float]) -> Sequence[DeltaGenerator]:
     return st.container(key=f"wrap-{key}").columns(widths, gap="medium")
 
 
-def figure_html(title: str, hint: str, picture: Mosaic, height: str, colour: str = "") -> str:
-    """A mosaic under its heading, with its column labels upright."""
-    drawn = picture_html(picture, f"{title}. {hint}", height)
-    return f'<div class="upright">{heading_html(title, hint, colour)}{drawn}</div>'
+def figure_html(
+    title: str, hint: str, picture: Mosaic, height: str, colour: str = "", *, narrow: bool = False
+) -> str:
+    """A mosaic under its heading, with its column labels upright. A `narrow` one takes little room."""
+    drawn = picture_html(picture, f"{title}. {hint}".strip(". "), height)
+    return f'<div class="upright{" narrow" * narrow}">{heading_html(title, hint, colour)}{drawn}</div>'
 
 
 def figure(title: str, hint: str, picture: Mosaic, height: str, colour: str = "") -> None:
@@ -46,24 +50,26 @@ def side_by_side(cells: Sequence[str]) -> None:
     st.html(f'<div class="exhibits">{"".join(cells)}</div>')
 
 
+def button_row(
+    key: str, label: str, titles: dict[str, str], chosen: str, on_change: Callable[[str], None]
+) -> None:
+    """One of `titles`' keys is always pressed. The titles are Markdown."""
+
+    def pills(value: str, **more: Any) -> None:
+        st.pills(
+            label, list(titles), default=value, required=True, wrap=True, label_visibility="collapsed", **more
+        )
+
+    controlled(pills, key, chosen, on_change, format_func=titles.get)
+
+
 def linked_choice(page: str, name: str, titles: dict[str, str], label: str) -> str:
-    """One of `titles`' keys, chosen with a row of buttons and kept in the URL as `name`. Titles are Markdown."""
+    """One of `titles`' keys, chosen with a row of buttons and kept in the URL as `name`."""
     kept = f"{page}.{name}"
     wanted = st.query_params.get(name, st.session_state.get(kept))
     value = st.session_state[kept] = wanted if wanted in titles else next(iter(titles))
     if st.query_params.get(name) != value:
         st.query_params[name] = value
     if not hidden(name):
-        controlled(
-            st.pills,
-            f"{kept}.buttons",
-            value,
-            lambda chosen: st.query_params.update({name: chosen}),
-            label=label,
-            options=list(titles),
-            format_func=titles.get,
-            required=True,
-            wrap=True,
-            label_visibility="collapsed",
-        )
+        button_row(f"{kept}.buttons", label, titles, value, partial(st.query_params.__setitem__, name))
     return value

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from rbmcore.data.dataset import Rows
 from rbmcore.experiments.teaching.generation import partial_reconstructions
 from rbmcore.training.learners.base import Labelled
 from rbmcore.training.learners.hybrid import HybridLearner
@@ -37,7 +38,7 @@ def _missing(title: str, why: str) -> str:
 def _filters(live: LiveRun, frames: Frames) -> list[str]:
     cells = []
     for (label, frame), colour in zip(frames.items(), COLOURS, strict=False):
-        title = f"Filters, {label}"
+        title = f"Filters, {label}" if len(frames) > 1 else "Filters"
         if not frame.unit_groups:
             hint = (
                 f"{min(FILTERS, len(frame.filters))} of {len(frame.filters)}. Red excites, blue holds back."
@@ -65,7 +66,7 @@ def _spread(count: int) -> slice:
 
 
 def _reconstructions(live: LiveRun, frames: Frames) -> list[str]:
-    lines = {}
+    lines: dict[str, Rows] = {}
     for label, frame in frames.items():
         if (glimpse := frame.glimpse) and glimpse.reconstructions is not None:
             few = _spread(len(glimpse.originals))
@@ -100,9 +101,7 @@ def _first_graphs(_live: LiveRun, fingerprint: str, runs: dict[str, Settings]) -
         x, y = run.variant({}).trainer.next_batch()
     batch, data = Labelled(x[:GRAPH_ROWS], y[:GRAPH_ROWS]), _live.data
     return [
-        both_graphs_html(
-            f"First batch, {label}", batch, graphs_of(batch, data, settings), data, HEIGHT, colour
-        )
+        both_graphs_html(f"First batch, {label}", batch, graphs_of(batch, settings), data, HEIGHT, colour)
         for (label, settings), colour in zip(runs.items(), COLOURS, strict=False)
     ]
 
@@ -133,7 +132,12 @@ def _accuracy(frame: Frame, label: str) -> charts.Chart:
             {key: value for key, value in p.items() if not key.startswith("nn_")} for p in frame.history
         ]
         frame = replace(frame, history=history)
-    return _named(charts.accuracy_chart(frame), label)
+    chart = _named(charts.accuracy_chart(frame), label)
+    # The lab's axis follows the curves' ends. A lesson's story may lie in a dip on the way there.
+    settled = [y for series in chart.option["series"] for x, y in series["data"] if x >= frame.epoch / 3]
+    axis = chart.option["yAxis"]
+    low = min(axis["min"], min(settled) // axis["interval"] * axis["interval"])
+    return chart._replace(option=chart.option | {"yAxis": axis | {"min": low}})
 
 
 def _norms(frame: Frame, label: str) -> charts.Chart:
@@ -147,7 +151,7 @@ def _norms(frame: Frame, label: str) -> charts.Chart:
         return replace(one, history=points, rivals={name: relevant_only(r) for name, r in one.rivals.items()})
 
     return _named(charts.norm_chart(relevant_only(frame)), label)._replace(
-        title="Mean norm of the relevant filters"
+        title="Mean norm of the relevant filters", hint="As in Luo's Figure 5: lower is better regularised."
     )
 
 

@@ -86,7 +86,7 @@ def _controls(lesson: Lesson, chosen: dict[str, Any], live: LiveRun) -> None:
                     label=TABLE[name].title,
                     options=sorted({value, *values}),
                     format_func=lambda value: f"{value:g}" if isinstance(value, float) else str(value),
-                    help=f"{TABLE[name].help} A change runs the experiment again, with the same random numbers.",
+                    help=f"{TABLE[name].help} A change runs the experiment again, from the same seed.",
                 )
 
 
@@ -105,11 +105,12 @@ def _outcome(lesson: Lesson, live: LiveRun, frame: Frame) -> None:
     items = "".join(
         _verdict_html(verdict, claim.says) for verdict, claim in zip(verdicts, lesson.claims, strict=True)
     )
+    done = min(frame.epoch / frame.planned_epochs, 1)
     waiting = f"The server is busy: number {live.place} in the queue" if live.busy and live.place else ""
     st.html(
         f'<div class="status"><div class="progress"><b>Epoch {frame.epoch:.0f} of {frame.planned_epochs}</b>'
         f"<span>{waiting or ('Press Play' if live.untouched else '')}</span>"
-        f'<div class="bar"><div style="width:{min(frame.epoch / frame.planned_epochs, 1):.1%}"></div></div></div></div>'
+        f'<div class="bar"><div style="width:{done:.1%}"></div></div></div></div>'
         f'<ul class="verdicts">{items}</ul>'
     )
 

@@ -6,10 +6,10 @@ import streamlit as st
 
 from rbmcore.experiments.teaching.trace import Trace, ready_copy, trace_update
 from rbmcore.training.run import Run
+from rbmcore.ui.teaching.layout import button_row
 from rbmcore.ui.teaching.slow_motion import stages
 from rbmcore.ui.teaching.subject import Subject
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.widgets import controlled
 
 STAGE = "slow.stage"
 
@@ -66,17 +66,7 @@ def show(subject: Subject) -> None:
         st.caption(
             plain(f"Batch {batch + 1} of {trainer.batches_per_epoch} in epoch {epoch + 1}. {trace.note}")
         )
-    controlled(
-        st.pills,
-        "slow.stages",
-        names[at],
-        go,
-        label="Stage",
-        options=names,
-        required=True,
-        wrap=True,
-        label_visibility="collapsed",
-    )
+    button_row("slow.stages", "Stage", {name: name for name in names}, names[at], go)
     with st.container(border=True, gap=None):
         st.markdown(f"**{at + 1}. {names[at]}.** {told[at].sentence}")
         st.latex(told[at].equation)

@@ -1,4 +1,4 @@
-"""The run that Slow motion, Graphs and Inspect look at: a private copy of the lab's, a lesson's or a saved one."""
+"""The run that Slow motion, Graphs and Inspect look at: a copy of the lab's, a lesson's or a saved one."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,8 +41,17 @@ class Subject:
         return f"{self.run.data.fingerprint[:8]}-{len(self.survey.rows.y)}-{self.run.settings.method}"
 
 
+def _lab_is_new() -> bool:
+    """Whether the lab has trained another run since this was last asked."""
+    live, before = session.current_run(), st.session_state.get("subject.lab")
+    if live and not live.untouched:
+        st.session_state["subject.lab"] = st.session_state["run_id"]
+    return st.session_state.get("subject.lab") != before
+
+
 def hand_over(run: Run, title: str, page: str) -> None:
     """Go to `page` with a copy of a lesson's run. Not for use in a callback."""
+    _lab_is_new()
     st.session_state.update({"subject.lesson": (title, Subject(run)), "subject.source": LESSON})
     st.switch_page(page_path(page))
 
@@ -109,6 +118,8 @@ def choose_subject(purpose: str | None) -> Subject | None:
         return None
     if (linked := st.query_params.get("run")) and linked not in sources:
         st.warning("The run that the link names is not among yours.")
+    if _lab_is_new():
+        st.session_state["subject.source"] = LAB
     wanted = linked or st.session_state.get("subject.source")
     source = wanted if wanted in sources else next(iter(sources))
     if linked == source:
@@ -134,11 +145,7 @@ def choose_subject(purpose: str | None) -> Subject | None:
             st.button(
                 "Catch up", icon=":material/refresh:", on_click=st.session_state.pop, args=("subject", None)
             )
-        st.caption(
-            plain(
-                f"A copy at epoch {trainer.epoch:.4g} of {trainer.planned_epochs}. The run itself is left alone."
-            )
-        )
+        st.caption(plain(f"A copy, at epoch {trainer.epoch:.4g}. Nothing here changes the run."))
     if purpose and not trainer.step:
         st.info("This model has learnt nothing yet: its weights are random. Press Play in the lab first.")
     return subject

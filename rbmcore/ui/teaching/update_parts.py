@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -16,8 +17,14 @@ from rbmcore.viz.palette import IRRELEVANT, RELEVANT
 UNITS = 16
 HEIGHT = "max(15rem, 40vh)"
 
-Told = tuple[str, str, str, Callable[[], None]]
-"""A stage's name, equation, sentence and drawing."""
+
+class Stage(NamedTuple):
+    name: str
+    equation: str
+    sentence: str
+    draw: Callable[[], None]
+
+
 Part = tuple[str, Tensor, slice, str]
 """A title, one row a unit, the units that it is about, and a colour."""
 
@@ -37,22 +44,23 @@ def _draw(data: Dataset, items: list[Part], caption: str = "") -> None:
     )
 
 
-def contrast(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
+def contrast(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Stage:
     items = [
         ("Towards the data", trace.parts["data"], EVERY, ""),
         ("Away from the reconstructions", trace.parts["model"], EVERY, ""),
         ("Their sum: the CD step", trace.contrastive, EVERY, ""),
     ]
-    return (
+    return Stage(
         "Contrast",
         r"\Delta w_j^{\text{CD}} = \frac{\eta}{K} \sum_t \big( h_j\, x - h_j^-\, x^- \big)",
         "Each filter moves towards the rows that switched it on, and away from the reconstructions that did"
-        rf" ({'Luo eq. 15 and 16' if groups else 'Xie eq. 7'}). $\eta$ is the learning rate. What is left is what the model gets wrong.",
+        rf" ({'Luo eq. 15 and 16' if groups else 'Xie eq. 7'}). "
+        r" $\eta$ is the learning rate. What is left is what the model gets wrong.",
         partial(_draw, data, items),
     )
 
 
-def _hybrid_parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
+def _hybrid_parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Stage:
     items = [
         ("CD, relevant units", trace.contrastive, groups["relevant"], RELEVANT),
         ("CD, irrelevant units", trace.contrastive, groups["irrelevant"], IRRELEVANT),
@@ -70,17 +78,17 @@ def _hybrid_parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told
         r"\Delta w^k_j \propto \sum_{y = k} h_j\, x - \sum_{y^- = k} h_j^-\, x^- \qquad"
         r" \Delta w^0_j \propto \sum_t \big( g_j\, x - g_j^-\, x^- \big)"
     )
-    return "Parts", equation, sentence, partial(_draw, data, items)
+    return Stage("Parts", equation, sentence, partial(_draw, data, items))
 
 
-def parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
+def parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Stage:
     if groups:
         return _hybrid_parts(trace, data, groups)
     items: list[Part] = [("CD's part", trace.contrastive, EVERY, "")]
     if "regulariser" in trace.parts:
         items.append(("The regulariser's part", trace.parts["regulariser"], EVERY, ""))
         sentence = (
-            "CD improves the reconstructions. The regulariser moves the same filters so that the graphs' pairs"
+            "CD improves the reconstructions. The regulariser moves the filters so that the graphs' pairs"
             r" come closer or part, with strength $\lambda$ (Xie eq. 16 and Algorithm 1)."
         )
     elif trace.graphs is None:
@@ -92,10 +100,10 @@ def parts(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
         r"\Delta w_j = \Delta w_j^{\text{CD}} - \lambda \, \frac{\eta}{K} \sum_t"
         r" \frac{\partial L_2}{\partial h_j} \, h_j (1 - h_j) \, x"
     )
-    return "Parts", equation, sentence, partial(_draw, data, items)
+    return Stage("Parts", equation, sentence, partial(_draw, data, items))
 
 
-def new_filters(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
+def new_filters(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Stage:
     change = trace.after - trace.before
     items = [
         ("Before", trace.before, EVERY, ""),
@@ -106,8 +114,9 @@ def new_filters(trace: Trace, data: Dataset, groups: dict[str, slice]) -> Told:
         name: part for name, part in trace.parts.items() if name not in ("data", "model")
     }
     listed = ", ".join(f"{name} {float(part.norm(dim=1).mean()):.2g}" for name, part in lengths.items())
-    caption = f"Mean lengths of the parts: {listed}. Their sum is the trainer's own update, to within {trace.mismatch:.0e}."
-    return (
+    caption = f"Mean lengths of the parts: {listed}."
+    caption += f" Their sum is the trainer's own update, to within {trace.mismatch:.0e}."
+    return Stage(
         "New filters",
         r"v \leftarrow m \, v + \Delta w - \eta \, d \, w \qquad w \leftarrow w + v",
         "Momentum $m$ carries over some of the last change $v$, and weight decay $d$ shrinks the filter."

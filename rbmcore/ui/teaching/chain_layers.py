@@ -1,0 +1,88 @@
+"""A Gibbs chain's layers drawn one below the other, a column for each of the batch's first rows."""
+
+from html import escape
+from typing import NamedTuple
+
+import streamlit as st
+from torch import Tensor
+
+from rbmcore.data.dataset import Dataset
+from rbmcore.models.hybrid import HybridChain
+from rbmcore.ui.teaching.layout import array, class_names, figure_html, side_by_side
+from rbmcore.viz.mosaic import Mosaic, mosaic, tiles
+from rbmcore.viz.sheets import layer_strips, layer_tiles
+
+ROWS, MOST_LAYERS, MOST_CLASSES = 10, 6, 12
+MOST_CELLS = 60
+"""Of a table's hidden layer, the units shown."""
+
+
+class Layer(NamedTuple):
+    name: str
+    values: Tensor  # (K, D) or (K, units)
+    visible: bool = False
+
+
+def _aspect(data: Dataset) -> float | None:
+    sample = tiles(data.x_train[:1], data, signed=False)
+    return None if sample is None else sample.shape[2] / sample.shape[1]
+
+
+def _room(data: Dataset) -> int:
+    return max(int(ROWS / max(_aspect(data) or 1, 1)), 1)
+
+
+def _picture(layer: Layer, data: Dataset, labels: list[str]) -> Mosaic:
+    values, aspect = array(layer.values[: len(labels)]), _aspect(data)
+    if layer.visible:
+        return mosaic(values, data, len(labels), signed=False, labels=() if aspect else labels)
+    return layer_tiles(values, aspect) if aspect else layer_strips(values[:, :MOST_CELLS], labels)
+
+
+def _texts(names: list[str]) -> str:
+    return "".join(f'<bdi title="{escape(name)}">{escape(name)}</bdi>' for name in names)
+
+
+def _line(layer: Layer, data: Dataset, labels: list[str], kind: str = "") -> str:
+    uri, aspect = _picture(layer, data, labels).uri, (_aspect(data) or 1) * len(labels)
+    alt = escape(f"{layer.name}, for {len(labels)} rows of the batch")
+    image = f'<img class="{kind}" src="{uri}" alt="{alt}" style="--aspect:{aspect:.3f}">'
+    return f'<span class="{kind}">{escape(layer.name)}</span>{image}'
+
+
+def _strips(layer: Layer, data: Dataset, labels: list[str]) -> str:
+    hint = "A line a row, a cell a " + ("column." if layer.visible else "unit: white is 1.")
+    return figure_html(layer.name, hint, _picture(layer, data, labels), "20rem")
+
+
+def show(y: Tensor, data: Dataset, layers: list[Layer], new: int) -> None:
+    """The data, and under it the latest layers of the chain, with the `new` last ones framed."""
+    labels = class_names(data, y[: _room(data)])
+    if _aspect(data) is None:
+        side_by_side([_strips(layer, data, labels) for layer in layers[:1] + layers[1:][-max(new, 2) :]])
+        return
+    shown = layers[:1] + layers[1:][1 - MOST_LAYERS :]
+    lines = [_line(layer, data, labels, "new" * (at >= len(shown) - new)) for at, layer in enumerate(shown)]
+    st.html(f'<div class="layers"><span>class y</span><div>{_texts(labels)}</div>{"".join(lines)}</div>')
+
+
+def show_negative_labels(chain: HybridChain, data: Dataset) -> None:
+    """P(y | x⁻) for the rows whose own class it doubts most."""
+    drawn = chain.p_negative.argmax(1) if chain.y_negative is None else chain.y_negative
+    doubt = 1 - chain.p_negative.gather(1, chain.y[:, None])[:, 0] + (drawn != chain.y)
+    rows = doubt.argsort(descending=True, stable=True)[: _room(data)]
+    classes = chain.p_negative[rows].amax(0).argsort(descending=True)[:MOST_CLASSES].sort().values
+    odds, names = layer_strips(array(chain.p_negative[rows][:, classes].T)), class_names(data, classes)
+    true, kind = class_names(data, chain.y[rows]), "likeliest" if chain.y_negative is None else "sampled"
+    pictures = [Layer("data x", chain.x[rows], True), Layer("x⁻", chain.steps[-1].x[rows], True)]
+    st.html(
+        f'<div class="layers"><span>class y</span><div>{_texts(true)}</div>'
+        + "".join(_line(layer, data, true) for layer in pictures if _aspect(data))
+        + f'<span class="classes">{_texts(names)}</span><img class="new" src="{odds.uri}" '
+        f'style="height:{1.25 * len(names)}rem" alt="The probability of each class, for each of these rows">'
+        f'<span class="new">{kind} y⁻</span><div>{_texts(class_names(data, drawn[rows]))}</div></div>'
+    )
+    st.caption(
+        "Framed: P(y | x⁻), a line a class, where white is 1. These are the rows that it doubts most. "
+        f"y⁻ differs from y in {int((drawn != chain.y).sum())} of the batch's {len(drawn)} rows."
+    )
