@@ -39,7 +39,7 @@ def _warn_of_range(x: NDArray[Any], settings: Settings) -> None:
     if settings.used().get("visible") == "gaussian":
         spread = math.sqrt(np.einsum("ij,ij", x, x, dtype=np.float64) / x.size)
         if spread > FAR_FROM_STANDARD:
-            message = f"Gaussian units expect standardised columns, but these values are about {spread:.3g} in size."
+            message = f"Gaussian units expect standardised columns, but these values are near ±{spread:.3g}."
             warnings.warn(f"{message} Put a StandardScaler first.", UserWarning, stacklevel=3)
 
 

@@ -21,7 +21,8 @@ _DEFAULT = method_defaults("hybrid")
 class HybridRBM(ClassifierMixin, BoltzmannEstimator):
     """The hybrid third-order RBM (Luo et al.). docs/settings.md describes the parameters.
 
-    `learning_rate=None` is a rate that suits the visible units. `validation` is the share of rows held out
+    `learning_rate`, `init_std`, `temperature` and `alpha`, left at None, suit the visible units and the data:
+    with Gaussian units that switches the discriminative term on. `validation` is the share of rows held out
     to choose the best fine-tuning epoch; None is 0.2 when there is fine-tuning, and otherwise none.
 
     Attributes
@@ -44,7 +45,7 @@ class HybridRBM(ClassifierMixin, BoltzmannEstimator):
     n_relevant: int = _DEFAULT.n_relevant
     n_irrelevant: int = _DEFAULT.n_irrelevant
     _: KW_ONLY
-    temperature: float = _DEFAULT.temperature
+    temperature: float | None = None
     cooling: float = _DEFAULT.cooling
     epochs: int = _DEFAULT.epochs
     patience: int = _DEFAULT.patience
@@ -60,9 +61,9 @@ class HybridRBM(ClassifierMixin, BoltzmannEstimator):
     visible: str = _DEFAULT.visible
     sample_visible: bool = _DEFAULT.sample_visible
     sample_label: bool = _DEFAULT.sample_label
-    alpha: float = _DEFAULT.alpha
+    alpha: float | None = None
     centre: bool = _DEFAULT.centre
-    init_std: float = _DEFAULT.init_std
+    init_std: float | None = None
     relevant_bias: float = _DEFAULT.relevant_bias
     finetune_epochs: int = _DEFAULT.finetune_epochs
     finetune_rate: float = _DEFAULT.finetune_rate

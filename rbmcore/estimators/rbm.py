@@ -17,7 +17,7 @@ CRITERIA = ("fda", "mfa", "hkmfa")
 class RBM(BoltzmannEstimator):
     """A Restricted Boltzmann Machine trained by CD-k. docs/settings.md describes the parameters.
 
-    `learning_rate=None` is a rate that suits the visible units.
+    `learning_rate` and `init_std`, left at None, suit the visible units and the number of features.
 
     Attributes
     ----------
@@ -47,7 +47,7 @@ class RBM(BoltzmannEstimator):
     visible: str = _DEFAULT.visible
     sample_visible: bool = _DEFAULT.sample_visible
     centre: bool = _DEFAULT.centre
-    init_std: float = _DEFAULT.init_std
+    init_std: float | None = None
     device: str = _DEFAULT.device
     random_state: int | RandomState | None = None
 

@@ -6,6 +6,7 @@ A preset is offered for the methods that have a table in it, and is laid over th
 
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,8 @@ def resolve(data: Dataset, method: str, preset: str = DEFAULT, /, **changes: Any
             f"There is no preset {preset!r:.60} for {method} on {data.name}. Try {', '.join(offered)}."
         )
     own = _presets_of(data)
+    if data.preprocessing and "visible" in changes:  # a safe rate depends on the units that will be used
+        data = replace(data, visible=changes["visible"])
     settings = settings.changed(data_defaults(data, settings, has_presets=bool(own)))
     settings = settings.changed(_values(own.get(DEFAULT, {}), method))
     if preset != DEFAULT:

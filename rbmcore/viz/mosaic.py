@@ -72,10 +72,14 @@ def _shades(values: Rows, data: Dataset, signed: bool) -> NDArray[np.uint8]:
 
 
 def _strips(rows: Rows, data: Dataset, signed: bool, labels: Sequence[str]) -> Mosaic:
-    shades = _shades(rows[:, :: math.ceil(data.n_features / LONGEST_STRIP)], data, signed)
+    stride = math.ceil(data.n_features / LONGEST_STRIP)
+    shades = _shades(rows[:, ::stride], data, signed)
     names = data.feature_names or tuple(str(number + 1) for number in range(data.n_features))
+    names, count = names[::stride], min(shades.shape[1], MOST_COLUMN_LABELS)
+    # Of too many columns, each label names the one that it stands under.
+    names = tuple(names[int((at + 0.5) * len(names) / count)] for at in range(count))
     diverging = signed or data.visible == "gaussian"
-    return Mosaic(shades, diverging, True, tuple(labels), names if len(names) <= MOST_COLUMN_LABELS else ())
+    return Mosaic(shades, diverging, True, tuple(labels), names)
 
 
 def mosaic(

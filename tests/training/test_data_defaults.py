@@ -39,3 +39,8 @@ def test_the_regulariser_starts_before_the_end_however_many_rows_there_are(tmp_p
         x = np.random.default_rng(0).normal(size=(n_rows, 2))
         settings = resolve(own(tmp_path, x, np.arange(n_rows) % 2), "mfa-rbm")
         assert 0 < settings.dip < settings.epochs
+
+
+def test_the_rate_follows_the_units_that_are_set(tmp_path):
+    data = own(tmp_path, np.random.default_rng(0).integers(0, 256, (20, 8, 8)), np.arange(20) % 2)
+    assert resolve(data, "rbm", visible="gaussian").learning_rate < resolve(data, "rbm").learning_rate / 10
