@@ -1,9 +1,11 @@
 """A saved snapshot of filters, as mosaics."""
 
+import math
+
 from rbmcore.data.dataset import Dataset
 from rbmcore.training.store import Filters
 from rbmcore.viz.filters import MOST_STRIPS, Exhibit
-from rbmcore.viz.mosaic import fitted_mosaic, mosaic, tile_aspect
+from rbmcore.viz.mosaic import mosaic, tile_aspect
 from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
 
 
@@ -19,7 +21,7 @@ def snapshot_exhibits(filters: Filters, data: Dataset, aspect: float = 1.0) -> l
             found.append(Exhibit("Class-relevant, a row a class", hint, RELEVANT, picture))
             continue
         shown = units[: MOST_STRIPS if tile is None else int(len(units) / max(tile, 1)) or 1]
-        picture = fitted_mosaic(shown, data, aspect)
+        picture = mosaic(shown, data, math.ceil(math.sqrt(len(shown) * aspect / (tile or 1))))
         if name == "irrelevant":
             hint = "Parts that every class shares end up here."
             found.append(Exhibit(f"Class-irrelevant: the first {len(shown)}", hint, IRRELEVANT, picture))

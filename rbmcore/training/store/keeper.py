@@ -14,6 +14,7 @@ import torch
 from rbmcore.data.storage import save_dataset
 from rbmcore.errors import InputError
 from rbmcore.training.run import Run
+from rbmcore.training.settings import TABLE
 from rbmcore.training.store.files import DRAFT_SUFFIX, TENSOR_FILE, cannot_write, write_tensors, write_whole
 from rbmcore.training.store.filters import Filters, snapshot_allowance, take_filters, thinned
 from rbmcore.training.store.folder import RunStore, new_id
@@ -72,6 +73,8 @@ class Keeper:
             raise InputError(
                 "The branch would have nothing to train. Raise its epochs, or branch from an earlier epoch."
             )
+        made = ", ".join(f"{TABLE[key].symbol or key} {getattr(run.settings, key)}" for key in changes)
+        name = name or f"Branch at {epoch:g}{': ' if made else ''}{made}"
         keeper = cls(store, run, name, f"Branched from {parent.title} ({run_id}) at epoch {epoch:g}.")
         if epoch:
             keeper._saved = replace(
