@@ -16,7 +16,9 @@ from rbmcore.training.settings import RBMS, Settings, settings_of
 
 
 # No check is exempted. The checks' data lie outside 0..1, of which Bernoulli units rightly warn.
-@pytest.mark.filterwarnings("ignore:Bernoulli units need", "ignore:Training stopped")
+@pytest.mark.filterwarnings(
+    "ignore:Bernoulli units need", "ignore:Gaussian units expect", "ignore:Training stopped"
+)
 @parametrize_with_checks(
     [
         RBM(8, epochs=2),
