@@ -94,6 +94,7 @@ class LiveRun:
             changes = decide(run)
             self._race.change(changes)
             self.settings = run.settings
+            self._show()
         self._order(lambda: None)
         return changes
 

@@ -111,7 +111,7 @@ def settings_form(data: Dataset, settings: Settings) -> None:
                         "Start the regulariser now",
                         on_click=_start_regulariser,
                         args=(live,),
-                        disabled=live.frame.done or live.frame.epoch >= live.settings.dip,
+                        disabled=live.frame.done or math.ceil(live.frame.epoch) >= live.settings.dip,
                         help="Sets dip to the epoch in progress.",
                         width="stretch",
                     )
