@@ -45,9 +45,7 @@ if any(record.quick for record in records.values()):
     st.warning("Quick mode: the RBMs' runs are short, so their figures do not compare with the papers'.")
 if not records:
     datasets = " ".join(dict.fromkeys(job.dataset for job in experiment.jobs))
-    st.info(
-        f"This has not been run. To fill it in: `rbmcore data fetch {datasets}`, then `rbmcore reproduce {name}`."
-    )
+    st.info(f"Not run yet. To fill it in: `rbmcore data fetch {datasets}`, then `rbmcore reproduce {name}`.")
 
 left, right = st.columns([3, 2], gap="large")
 with left:

@@ -1,6 +1,7 @@
-"""Cross-validate Xie's RBMs: python -m benchmarks.xie_settings.rbms [--workers N] [DATASET]...
+"""Cross-validate Xie's RBMs: python -m benchmarks.xie_settings.rbms [--centred] [DATASET]...
 
-Prints each candidate's mean validation accuracy after each number of epochs.
+Prints each candidate's mean validation accuracy after each number of epochs. The first round keeps Xie's
+optimiser; --centred is the second, with centred inputs, a falling rate and one Gibbs step.
 """
 
 import argparse
@@ -24,6 +25,19 @@ DIP = {"mnist-1k": 40, "pendigits": 25, "caltech20": 25}
 EPOCHS_AFTER_DIP = {"mnist-1k": (5, 10, 20, 30), "pendigits": (5, 10, 15), "caltech20": (5, 10, 15)}
 INPUT_GRAPHS = ((0.2, 5, 100), (0.5, 5, 100), (0.5, 5, 20), (1, 3, 30), (0.5, 10, 100))
 HIDDEN_GRAPHS = ((0.5, 5, 20), (1.5, 5, 50), (3, 3, 25), (1, 2, 10))
+CENTRED = {"centre": True, "rate_decay": 0.5, "weight_decay": 0.0005, "cd_steps": 1}
+CENTRED_EPOCHS = {"mnist-1k": (30, 70), "pendigits": (15, 45), "caltech20": (15, 45)}  # dip, and the end
+CENTRED_GRAPHS = (
+    ("mfa-rbm", 0.5, 5, 20),
+    ("mfa-rbm", 0.5, 5, 8),
+    ("mfa-rbm", 3, 3, 25),
+    ("hkmfa-rbm", 1, 5, 8),
+)
+
+
+def centred_candidates() -> list[dict[str, Any]]:
+    marginal = [dict(zip(("method", "lam", "k1", "k2"), row, strict=True)) for row in CENTRED_GRAPHS]
+    return [{"method": "fda-rbm", "lam": 20000}, *(row | {"graph_space": "hidden"} for row in marginal)]
 
 
 def candidates() -> list[dict[str, Any]]:
@@ -35,12 +49,15 @@ def candidates() -> list[dict[str, Any]]:
     return found
 
 
-def run_fold(name: str, number: int) -> dict[str, dict[int, float]]:
+def run_fold(name: str, number: int, centred: bool) -> dict[str, dict[int, float]]:
     torch.set_num_threads(1)
     fold, dip = folds(name, N_FOLDS)[number], DIP[name]
     later = [dip + more for more in EPOCHS_AFTER_DIP[name]]
+    if centred:
+        dip, *later = CENTRED_EPOCHS[name]
 
     def start(method: str, **changes: Any) -> Trainer:
+        changes |= CENTRED if centred else {}
         settings = resolve(fold, method, "paper", epochs=later[-1], seed=number, device="cpu", **changes)
         return Trainer(settings, split_dataset(fold, settings).task)
 
@@ -56,7 +73,7 @@ def run_fold(name: str, number: int) -> dict[str, dict[int, float]]:
     early = scores(plain, [*range(10, dip, 10), dip])
     stem = plain.state()
     table = {"rbm": early | scores(plain, later)}
-    for candidate in candidates():
+    for candidate in centred_candidates() if centred else candidates():
         branch = start(**candidate, dip=dip)
         graft(branch, stem)
         table[json.dumps(candidate)] = scores(branch, later)
@@ -67,9 +84,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", default=list(HEADLINE))
     parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--centred", action="store_true")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.workers) as pool:
-        work = {name: [pool.submit(run_fold, name, n) for n in range(N_FOLDS)] for name in options.datasets}
+        work = {
+            name: [pool.submit(run_fold, name, n, options.centred) for n in range(N_FOLDS)]
+            for name in options.datasets
+        }
         for name, futures in work.items():
             rows = defaultdict(list)
             for future in futures:

@@ -62,7 +62,7 @@ def classes(data: Dataset, draw: int) -> None:
     """Each class's name, counts and a few training rows. `draw` seeds the choice of rows."""
     rng = np.random.default_rng(draw)
     train, test = (np.bincount(y, minlength=data.n_classes) for y in (data.y_train, data.y_test))
-    lines = 3 if data.n_classes <= FEW_CLASSES else 1
+    lines = 3 if data.n_classes <= FEW_CLASSES else 2
     columns = 2 if data.visible == "gaussian" else 4  # NORB's stereo pairs are twice as wide
     cards = []
     for label, name in enumerate(data.class_names):

@@ -13,7 +13,7 @@ Number = float | None
 
 
 def _framed(figure: go.Figure, height: int) -> go.Figure:
-    legend = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     return figure.update_layout(height=height, margin={"l": 0, "r": 8, "t": 30, "b": 0}, legend=legend)
 
 
@@ -36,7 +36,7 @@ def comparison_chart(rows: Sequence[tuple[str, Number, Number, Number]], axis: s
     figure.add_scatter(
         x=means,
         y=labels,
-        name="ours, with the spread over seeds",
+        name="ours",
         mode="markers",
         marker={"size": 10, "color": MODEL},
         error_x={"array": [spread or 0 for spread in spreads], "width": 0, "thickness": 2.5},

@@ -79,7 +79,8 @@ def verdict(claim: Claim, records: Records) -> tuple[bool | None, str]:
         return None, "Not run."
     wins, cell = sum(margin > 0 for margin in margins), claim.pairs[0][0]
     mean = statistics.fmean(margins)
-    gap = f"{format_number(cell, abs(mean))} {'in its favour' if mean > 0 else 'against it'}"
+    points = " points" if cell.unit in ("accuracy", "error") else ""
+    gap = f"{format_number(cell, abs(mean))}{points} {'in its favour' if mean > 0 else 'against it'}"
     if len(margins) == 1:
         return wins == 1, f"{'Holds' if wins else 'Does not hold'} here: {gap}."
     return wins == len(margins), f"Holds in {wins} of {len(margins)} comparisons; on average {gap}."

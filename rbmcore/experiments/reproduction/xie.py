@@ -11,7 +11,7 @@ RBMS = {"RBM": "rbm", **REGULARISED}
 SEEDS = (0, 1, 2)
 QUICK = {"epochs": 12, "cd_steps": 1}
 BEYOND = {
-    "rbm": "RBM, stopped at its best epoch",
+    "rbm": "RBM, tuned on its own",
     "fda-rbm": "FDA-RBM, λ past the paper's range",
     "mfa-rbm": "MFA-RBM, graphs on the features",
     "hkmfa-rbm": "hkMFA-RBM, graphs on the features",
@@ -142,5 +142,7 @@ EXPERIMENTS = (
         "The paper chose every setting in this table on the test set. Ours come from cross-validation.",
         "A quarter of the test rows are two classes of faces that the outlines barely tell apart. Luck "
         "among them moves a cell by about 0.7 points.",
+        "The rows beyond the paper also centre the inputs, let the rate fall, and use less weight decay "
+        "and one Gibbs step.",
     ),
 )  # fmt: skip

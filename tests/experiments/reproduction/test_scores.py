@@ -22,8 +22,8 @@ def test_claims_are_judged_on_what_was_run():
     def judge(*pairs):
         return verdict(Claim("", pairs), RECORDS)
 
-    assert judge((error("b"), error("a"))) == (True, "Holds here: 3.00 in its favour.")
-    assert judge((error("b"), error(None, 4.0))) == (False, "Does not hold here: 1.00 against it.")
+    assert judge((error("b"), error("a"))) == (True, "Holds here: 3.00 points in its favour.")
+    assert judge((error("b"), error(None, 4.0))) == (False, "Does not hold here: 1.00 points against it.")
     assert judge((error("c"), error("a"))) == (None, "Not run.")
     holds, words = judge((error("b"), error("a")), (error("a"), error(None, 7)), (error("c"), error("a")))
-    assert (holds, words) == (False, "Holds in 1 of 2 comparisons; on average 1.00 in its favour.")
+    assert (holds, words) == (False, "Holds in 1 of 2 comparisons; on average 1.00 points in its favour.")
