@@ -26,5 +26,5 @@ docs: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,cluster]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
 	touch $@

@@ -26,9 +26,10 @@ with st.sidebar:
 session.write_url()
 
 if live is not None:
+    before = panels.outlook(live)
     with controls:
         player.buttons(live, data, settings)
     with messages:
         player.restart_notice(live, data, settings)
         panels.alerts(live)
-    views.show(live)
+    views.show(live, before)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rbmcore.training.run import Run, passed_on
+from rbmcore.training.trainer import Event
 
 MEASURING_SHARE, SHARE_BESIDE_A_CLASSIFIER = 0.25, 0.04
 """The share of the time that live measurements may take, apart from those at milestones and at the end.
@@ -42,11 +43,17 @@ class Race:
     def change(self, changes: Mapping[str, Any]) -> None:
         """Steer the run, and with it the rivals."""
         self.run.trainer.change(changes)
+        step = self.run.trainer.step
         for label, rival in self.rivals.items():
-            if rival.trainer.step == self.run.trainer.step:
-                rival.trainer.change(passed_on(changes, rival.settings, self._overrides[label]))
-            else:  # it has missed the moment, so it replays the run's events from the start
+            followed = passed_on(changes, rival.settings, self._overrides[label])
+            if rival.trainer.step < step:
+                rival.trainer.script.append(Event(step, followed))
+            elif rival.trainer.step == step:
+                rival.trainer.change(followed)
+            else:  # the run has stepped back from a failure, so the rival replays it from the start
                 self.rivals[label] = self._start(self._overrides[label])
+        if self.run.trainer.done:  # ending a plan early may have put the best weights back
+            self.measure()
 
     @property
     def straggler(self) -> Run | None:

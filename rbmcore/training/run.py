@@ -55,7 +55,7 @@ class Run:
         self.seconds = 0.0
         """Time spent training, without the measurements."""
         self.unit_norms = UnitNorms()
-        self._scores: tuple[int, dict[str, float]] = (-1, {})
+        self._scores: tuple[object, dict[str, float]] = (None, {})
         self._record({})
 
     @property
@@ -129,9 +129,9 @@ class Run:
 
     def final_scores(self) -> dict[str, float]:
         """Accuracy on all rows: `test`, and `validation` if there are such rows."""
-        if self._scores[0] != self.trainer.step:
+        if self._scores[0] != (moment := (self.trainer.step, self.settings)):
             held_out = {"test": self.test_accuracy(), "validation": self.validation_accuracy()}
-            self._scores = (self.trainer.step, {k: v for k, v in held_out.items() if v is not None})
+            self._scores = (moment, {k: v for k, v in held_out.items() if v is not None})
         return self._scores[1]
 
     def variant(self, overrides: Mapping[str, Any]) -> "Run":

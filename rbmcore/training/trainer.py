@@ -129,6 +129,11 @@ class Trainer:
         self.events.append(Event(self.step, made))
         self.learner.changed(set(made), wanted, self.epoch)
 
+    def further(self, epochs: int) -> dict[str, Any]:
+        """The changes that add `epochs` to the plan, or to the present epoch if the plan was cut shorter."""
+        overshoot = max(math.ceil(self.epoch) - self.planned_epochs, 0)
+        return self.learner.further(self.settings, epochs + overshoot)
+
     def _follow_script(self) -> None:
         while self.script and self.script[0].step <= self.step:
             self.change(self.script.pop(0).changes)

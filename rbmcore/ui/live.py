@@ -12,7 +12,7 @@ from rbmcore.errors import InputError
 from rbmcore.training.race import Race, Rivals
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
-from rbmcore.training.store import Keeper
+from rbmcore.training.store.keeper import DELETED, Keeper
 from rbmcore.ui.scheduler import scheduler
 from rbmcore.viz.frame import Frame
 
@@ -46,7 +46,7 @@ class LiveRun:
         self._settled = True
         self._waited = False
         """Whether the speed, and not the processor, is what holds training back."""
-        self._next_batch_at = self._shown_at = 0.0
+        self._paced_at = self._shown_at = 0.0
         self._progress: deque[tuple[float, float]] = deque(maxlen=30)
         self._gate, self._lock = threading.Lock(), threading.Lock()
         if run.glimpse is None:
@@ -67,6 +67,7 @@ class LiveRun:
 
     def play(self) -> None:
         self.problem, self._target = None, math.inf
+        self._paced_at = 0.0
         self._order(self._progress.clear)
 
     def pause(self) -> None:
@@ -123,7 +124,7 @@ class LiveRun:
         with self.held():
             self._obey()
             self._keep(True)
-        return self.unsaved is None
+        return self.unsaved in (None, DELETED)
 
     def _order(self, order: Callable[[], None]) -> None:
         self._orders.append(order)
@@ -141,6 +142,12 @@ class LiveRun:
     def busy(self) -> bool:
         """Whether a newer frame is on its way."""
         return bool(self._orders) or self._has_training or not self._settled
+
+    @property
+    def _next_batch_at(self) -> float:
+        trainer = self._race.run.trainer
+        speed = self.speed or trainer.planned_epochs / SHORTEST_RUN
+        return self._paced_at + 1 / (speed * trainer.batches_per_epoch)
 
     def ready_at(self, seated: bool) -> float:
         if self._orders or not self._has_training:
@@ -179,9 +186,7 @@ class LiveRun:
             step = run.trainer.step
             self._race.advance(spare_time=self._waited or not self.playing)
             if run.trainer.step != step:
-                speed = self.speed or run.trainer.planned_epochs / SHORTEST_RUN
-                pace = 1 / (speed * run.trainer.batches_per_epoch)
-                self._next_batch_at = max(self._next_batch_at, now - SLICE_SECONDS) + pace
+                self._paced_at = min(max(self._next_batch_at, now - SLICE_SECONDS), now)
                 self._waited = self._next_batch_at > time.monotonic()
                 if run.trainer.epoch.is_integer():
                     self._keep(False)
@@ -204,7 +209,7 @@ class LiveRun:
 
     def _show(self, final: bool = False) -> None:
         def scores(run: Run) -> dict[str, float] | None:
-            return run.final_scores() if final and run.trainer.done else None
+            return run.final_scores() if final and not run.trainer.failure else None
 
         run = self._race.run
         rivals = {label: Frame.of(rival, final=scores(rival)) for label, rival in self._race.rivals.items()}

@@ -61,7 +61,7 @@ def _activity(live: LiveRun, frame: Frame) -> str:
     return f"Training, about {f'{left / 60:.0f} min' if left > 90 else f'{max(left, 1):.0f} s'} left"
 
 
-def _figure(label: str, value: float | None, kind: str = "") -> str:
+def figure(label: str, value: float | None, kind: str = "") -> str:
     shown = "–" if value is None else f"{100 * value:.1f} %"
     return f'<div class="{kind}"><small>{escape(label)}</small><b>{shown}</b></div>'
 
@@ -69,15 +69,17 @@ def _figure(label: str, value: float | None, kind: str = "") -> str:
 def status(live: LiveRun, frame: Frame) -> None:
     """Progress and scores in one line, and below it whatever has gone wrong."""
     rows = frame.scored_on
-    figures = [_figure(f"{rows.capitalize()}, last", frame.final.get(rows, frame.last("accuracy")))]
+    figures = [figure(f"{rows.capitalize()}, last", frame.final.get(rows, frame.last("accuracy")))]
     if rows == "validation" and (best := best_point(frame.history)):
-        figures.append(_figure(f"Best, epoch {best['epoch']:g}", best["accuracy"]))
+        figures.append(figure(f"Best, epoch {best['epoch']:g}", best["accuracy"]))
     for label, rival in frame.rivals.items():
         name = label.partition(":")[0]
-        figures.append(_figure(name[:1].upper() + name[1:], rival.final.get(rows, rival.last("accuracy"))))
-    figures.append(_figure(frame.inputs.capitalize(), frame.raw_accuracy))
+        if rival.done and rival.epoch < frame.epoch:
+            name += f", ended at {rival.epoch:g}"
+        figures.append(figure(name[:1].upper() + name[1:], rival.final.get(rows, rival.last("accuracy"))))
+    figures.append(figure(frame.inputs.capitalize(), frame.raw_accuracy))
     if rows == "validation":
-        figures.append(_figure("Test, at the end", frame.final.get("test"), "apart"))
+        figures.append(figure("Test, at the end", frame.final.get("test"), "apart"))
     epoch = f"{frame.epoch:.0f}" if frame.epoch.is_integer() else f"{frame.epoch:.1f}"
     st.html(
         f'<div class="status"><div class="progress"><b>Epoch {epoch} of {frame.planned_epochs}</b>'
@@ -101,23 +103,26 @@ def alerts(live: LiveRun) -> None:
         st.warning(plain(live.unsaved), icon=":material/save:")
 
 
-def watch(live: LiveRun, draw: Callable[[Frame], None]) -> None:
+Outlook = tuple[float | None, bool, str | None]
+
+
+def outlook(live: LiveRun) -> Outlook:
+    """The seconds between ticks, and what the buttons and alerts depend on."""
+    pace = None if not live.busy else QUEUED_TICK_SECONDS if live.place else TICK_SECONDS
+    return pace, live.playing, live.unsaved
+
+
+def watch(live: LiveRun, draw: Callable[[Frame], None], before: Outlook | None = None) -> None:
     """Call `draw` now, and again a few times a second for as long as the run is busy.
 
+    `before` is the outlook from before the page drew its buttons: when it no longer holds, the page reruns.
     Keep widgets out of `draw`: clicks inside a busy fragment get lost.
     """
-
-    def pace() -> float | None:
-        return None if not live.busy else QUEUED_TICK_SECONDS if live.place else TICK_SECONDS
-
-    def outlook() -> tuple[float | None, bool, str | None]:
-        return pace(), live.playing, live.unsaved
-
-    before, ticks = outlook(), count()
+    before, ticks = before or outlook(live), count()
 
     @st.fragment(run_every=before[0])
     def tick() -> None:
-        changed = outlook() != before  # asked first, so that the frame drawn is no older than the answer
+        changed = outlook(live) != before  # asked first, so that the frame drawn is no older than the answer
         with guarded():
             draw(live.frame)
         if next(ticks) and changed:  # the buttons and the tick itself belong to the whole page

@@ -59,5 +59,9 @@ def show(body: Callable[[], object] | None = None) -> None:
 def enter(file: str) -> None:
     """Every page's first line. A deep link into a cold server runs the page without app.py."""
     if not _inside.get():
-        show(lambda: runpy.run_path(file, run_name="__main__"))
+        # Declaring the navigation puts app.py in charge of later runs. Widgets drawn before that would have
+        # other ids, and lose their first click, so the first run only asks for a second.
+        is_first = not st.session_state.get("entered")
+        st.session_state["entered"] = True
+        show(st.rerun if is_first else lambda: runpy.run_path(file, run_name="__main__"))
         st.stop()

@@ -1,6 +1,10 @@
 """A run at one moment, holding copies of all that is drawn, so that drawing never waits for training."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from rbmcore.data.dataset import Dataset, Rows
@@ -10,22 +14,32 @@ from rbmcore.training.settings import TABLE, Settings
 from rbmcore.training.trainer import Trainer
 
 
+def _switches(trainer: Trainer, name: str) -> Iterator[tuple[float, str]]:
+    """Where a setting that is a starting epoch, such as dip, really took hold or let go as it was moved."""
+    moves = [(0.0, getattr(trainer.initial_settings, name))]
+    moves += [(step / trainer.batches_per_epoch, made[name]) for step, made in trainer.events if name in made]
+    is_on = False
+    for (since, start), (until, _) in pairwise([*moves, (math.inf, 0)]):
+        if is_on and start > since:
+            yield since, f"{name} → {start}"
+        if start < until and not (is_on and start <= since):
+            yield max(start, since), name
+        is_on = start < until
+
+
 def marks(trainer: Trainer) -> list[tuple[float, str]]:
     """The epochs to mark on the curves, each with its label: milestones, and changes of settings."""
-    milestones: dict[str, float] = dict(trainer.learner.milestones(trainer.settings))
-    found: dict[float, list[str]] = {}
+    milestones = trainer.learner.milestones(trainer.settings)
+    found: dict[float, list[str]] = defaultdict(list)
+    for name, planned in milestones.items():
+        for epoch, label in _switches(trainer, name) if name in TABLE else [(planned, name)]:
+            found[epoch].append(label)
     for step, changes in trainer.events:
-        epoch = step / trainer.batches_per_epoch
         for name, value in changes.items():
-            if name in milestones and epoch <= value:
-                continue  # moved ahead of the run: the milestone itself shows it
-            if name in milestones and milestones[name] == value:
-                milestones[name] = epoch  # moved behind the run, so it took effect at once
-                continue
-            shown = f"{value:g}" if isinstance(value, float) else value
-            found.setdefault(epoch, []).append(f"{TABLE[name].symbol or TABLE[name].label.lower()} → {shown}")
-    for label, epoch in milestones.items():
-        found.setdefault(epoch, []).insert(0, label)
+            if name not in milestones:
+                shown = f"{value:g}" if isinstance(value, float) else value
+                title = TABLE[name].symbol or TABLE[name].label.lower()
+                found[step / trainer.batches_per_epoch].append(f"{title} → {shown}")
     return [(epoch, ", ".join(labels)) for epoch, labels in sorted(found.items())]
 
 

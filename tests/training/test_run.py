@@ -56,6 +56,24 @@ def test_the_twin_is_the_plain_rbm_under_the_same_steering(digits):
     assert race.rivals["twin"].is_measured
 
 
+def test_a_twin_that_is_a_batch_behind_is_steered_and_not_restarted(digits):
+    race = Race(new_run(digits))
+    race.enter({"twin": {"lam": 0.0}})
+    for _ in range(5):
+        race.advance()
+    twin = race.straggler
+    race.change({"learning_rate": 0.1})
+    race.advance()
+    assert race.rivals["twin"] is twin
+    assert twin.trainer.events == race.run.trainer.events
+
+
+def test_further_counts_from_the_present_when_the_plan_was_cut(digits):
+    trainer = new_run(digits).train(measure=False).trainer
+    trainer.change({"epochs": 1})
+    assert trainer.further(2) == {"epochs": 6}
+
+
 def test_the_hybrids_twin_shares_its_random_numbers(digits):
     run = new_run(digits, "hybrid", device="cpu")
     twin = run.control()

@@ -58,6 +58,17 @@ def test_watching_stepping_and_pausing_give_the_unwatched_weights(digits):
     assert live.frame.final["test"] == unwatched.test_accuracy()
 
 
+def test_a_slow_speed_does_not_outlast_its_change(digits):
+    live = LiveRun(new_run(digits, 3))
+    live.speed = 1e-6
+    live.step()
+    until(lambda: not live.busy)
+    live.play()
+    live.speed = math.inf
+    until(lambda: live.frame.done)
+    assert live.frame.epoch == 3
+
+
 def test_runs_beyond_the_seats_wait_in_order(digits):
     first, second, third, fourth = runs = [playing(new_run(digits)) for _ in range(4)]
     until(lambda: first.frame.epoch and second.frame.epoch)

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.paths import page_path
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import TABLE, Settings
 from rbmcore.ui import session
@@ -52,11 +53,9 @@ def _restart(data: Dataset, settings: Settings, play: bool) -> None:
 
 def _train_further(live: LiveRun) -> None:
     if live.frame.done:  # a second click must not add as much again
-        more = max(live.frame.planned_epochs // 2, 1)
+        more = max(int(live.frame.epoch) // 2, 1)
         with guarded():
-            changes = live.steer_by(
-                lambda run: run.trainer.learner.further(run.settings, more) if run.trainer.done else {}
-            )
+            changes = live.steer_by(lambda run: run.trainer.further(more) if run.trainer.done else {})
             if session.plan().method == live.settings.method:
                 session.plan().changes.update(changes)
             live.play()
@@ -123,6 +122,14 @@ def buttons(live: LiveRun, data: Dataset, settings: Settings) -> None:
                 partial(setattr, session.plan(), "twin"),
                 label=f"Twin with {method.control_title}",
                 help="Trains the control too, with the same random numbers. The gap is the paper's claim.",
+            )
+        if live.keeper and not live.untouched and not hidden("links"):
+            st.space("stretch")
+            st.page_link(
+                page_path("runs"),
+                label="Rewind or export",
+                icon=":material/history:",
+                query_params={"run": live.keeper.id},
             )
 
 

@@ -49,7 +49,7 @@ VIEWS = {
 }
 
 
-def show(live: LiveRun) -> None:
+def show(live: LiveRun, before: panels.Outlook) -> None:
     status_line = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         names = [name for name in VIEWS if live.rivals or name != TWIN_FILTERS]
@@ -78,4 +78,4 @@ def show(live: LiveRun) -> None:
         view(frame, chosen_class)
         _charts(frame, charts.accuracy_chart, charts.norm_chart)
 
-    panels.watch(live, draw)
+    panels.watch(live, draw, before)

@@ -106,12 +106,13 @@ def _status(sweep: Sweep, trials: list[Trial], running: bool) -> None:
         activity = "Scoring the chosen trial" if st.session_state.get(f"choosing.{sweep.id}") else "Finishing"
     for state in sorted({trial.state for trial in trials} - {COMPLETE}):
         activity += f", {sum(trial.state == state for trial in trials)} {state}"
-    cells = panels._figure(f"Best, trial {best.number}" if best else "Best", best.score if best else None)
+    cells = panels.figure(f"Best, trial {best.number}" if best else "Best", best.score if best else None)
     label = f"Test, trial {choice['trial']}" if choice else "Test, once chosen"
-    cells += panels._figure(label, choice["test_accuracy"] if choice else None, "apart")
+    cells += panels.figure(label, choice["test_accuracy"] if choice else None, "apart")
     st.html(
-        f'<div class="status"><div class="progress"><b>{len(trials)} of {total} trials</b><span>{activity}</span>'
-        f'<div class="bar"><div style="width:{min(len(trials) / total, 1):.1%}"></div></div></div>{cells}</div>'
+        f'<div class="status"><div class="progress"><b>{len(trials)} of {total} trials</b>'
+        f'<span>{activity}</span><div class="bar"><div style="width:{min(len(trials) / total, 1):.1%}">'
+        f"</div></div></div>{cells}</div>"
     )
 
 
