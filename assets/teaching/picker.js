@@ -5,13 +5,14 @@ export default function ({ parentElement, data, setTriggerValue }) {
   grid.style.backgroundImage = `url(${data.picture})`;
   grid.style.gridTemplate = `repeat(${data.lines}, 1fr) / repeat(${data.columns}, 1fr)`;
   grid.style.aspectRatio = data.aspect ?? "auto";
-  grid.style.height = data.aspect ? "auto" : `${data.lines * 1.1}rem`;
+  grid.style.height = data.aspect ? "auto" : `${data.lines * 1.25}rem`;
   grid.style.maxWidth = data.aspect ? `${data.columns * 5}rem` : "none";
   // Buttons are kept from one run to the next, so that the keyboard's focus stays where it was.
   while (grid.children.length > data.tiles.length) grid.lastChild.remove();
   data.tiles.forEach(([value, name], place) => {
     const button = grid.children[place] ?? grid.appendChild(document.createElement("button"));
     button.title = name;
+    button.dataset.caption = data.aspect ? "" : name; // heat strips do not speak for themselves
     button.setAttribute("aria-label", name);
     button.setAttribute("aria-pressed", value === data.chosen);
     button.onclick = () => setTriggerValue("picked", value);

@@ -96,7 +96,8 @@ def _probabilities(subject: Subject, learner: HybridLearner, x: Tensor) -> None:
         help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21).",
     )
     odds = learner.model.class_probabilities(x, temperature)[0]
-    top = odds.argsort(descending=True, stable=True)[:MOST_BARS].sort().values
+    ranks = learner.model.free_energy(x)[0].argsort(stable=True)  # the odds themselves round to zero
+    top = ranks[:MOST_BARS].sort().values
     hint = f"The leader has {100 * float(odds.max()):.1f} %."
     hint += f" The likeliest {len(top)} classes are shown." if len(top) < len(odds) else ""
     chart = class_bars(
@@ -112,11 +113,12 @@ def _activations(subject: Subject, x: Tensor) -> list[str]:
         hint = "A cell a unit: white is 1."
         if activity.min() < 0 or activity.max() > 1:
             activity, hint = activity / (2 * np.abs(activity).max()) + 0.5, "A cell a feature: grey is 0."
-        return [figure_html("Activations", hint, layer_tiles(activity), HEIGHT, MODEL)]
+        return [figure_html("Activations", hint, layer_tiles(activity, 2), HEIGHT, MODEL)]
     by_class = activity[0, groups["relevant"]].reshape(data.n_classes, -1)
     top = np.sort(np.argsort(-by_class.sum(1), kind="stable")[:10])
     strips = layer_strips(by_class[top], [data.class_names[label] for label in top])
-    cells = [figure_html("Relevant activations", "A line a class: white is 1.", strips, HEIGHT, RELEVANT)]
+    hint = "A line a class: white is 1." if len(top) == data.n_classes else "The most active classes."
+    cells = [figure_html("Relevant activations", hint, strips, HEIGHT, RELEVANT)]
     if (shared := activity[:, groups["irrelevant"]]).size:
         cells.append(
             figure_html(

@@ -153,6 +153,7 @@ def show(lesson: Lesson) -> None:
         live = _experiment(lesson, chosen, anew=again)
         if again:
             live.play()
+        before = panels.outlook(live)
         _controls(lesson, chosen, live)
         label = next(iter(lesson.arms.values())).label
 
@@ -160,6 +161,6 @@ def show(lesson: Lesson) -> None:
             _outcome(lesson, live, frame)
             lesson_panels.show(lesson.panels, live, frame, label)
 
-        panels.watch(live, draw)
+        panels.watch(live, draw, before)
         panels.alerts(live)
         _further(lesson, live)

@@ -1,0 +1,190 @@
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rbmcore.paths import app_dir, home_dir
+from rbmcore.training.presets import method_defaults
+from rbmcore.training.run import Run
+from rbmcore.training.store import Keeper, RunStore
+from rbmcore.ui.teaching.components import checked_strokes
+
+VIEWS = ("filters", "mistakes", "map", "input", "generate")
+HOSTILE = "<img src=x> ![a](b) $x$"
+
+
+def checked(app):
+    app.run()
+    assert not app.exception and not app.error, [error.value for error in app.error]
+    assert all('alt="' in tag and 'alt=""' not in tag for tag in re.findall("<img [^>]*>", markup(app)))
+    return app
+
+
+def visit(page, **query):
+    app = AppTest.from_file(app_dir() / "pages" / f"{page}.py", default_timeout=60)
+    app.query_params.update(query)
+    return checked(app)
+
+
+def markup(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def text(app):
+    shown = [element.value for element in (*app.markdown, *app.caption, *app.info, *app.warning)]
+    return " ".join([html.unescape(re.sub("<[^>]*>", " ", markup(app))), *shown]).replace("\\", "")
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click()
+    return checked(app)
+
+
+def saved(data, method, **changes):
+    settings = method_defaults(method)
+    small = {"epochs": 2, "dip": 1, "n_hidden": 9, "n_relevant": 2, "n_irrelevant": 5, "n_components": 3}
+    small |= {"visible": data.visible, "learning_rate": 0.01}
+    settings = settings.changed({name: small[name] for name in small.keys() & settings.used()} | changes)
+    keeper = Keeper(RunStore(), Run(data, settings).train(measure=False))
+    assert keeper.keep(force=True) is None
+    return keeper
+
+
+def shaped(digits, kind):
+    """A user's dataset of some kind, made from the digits."""
+    own = replace(
+        digits,
+        name=HOSTILE,
+        preprocessing={"source": kind},
+        x_train=digits.x_train[:404],
+        y_train=digits.y_train[:404],
+    )
+    if kind == "table":
+        names = tuple(f"{HOSTILE} {number}" for number in range(10))
+        x_train, x_test = own.x_train[:, 18:28] * 3 - 1, own.x_test[:, 18:28] * 3 - 1
+        return replace(
+            own,
+            x_train=x_train,
+            x_test=x_test,
+            image_shape=None,
+            visible="gaussian",
+            class_names=names,
+            feature_names=names,
+        )
+    if kind == "views":
+        return replace(own, image_shape=(2, 4, 8), visible="gaussian")
+    return replace(
+        own, y_train=np.arange(404) % 101, class_names=tuple(f"{HOSTILE} {number}" for number in range(101))
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "changes"),
+    [
+        ("table", "hybrid", {"n_irrelevant": 0, "sample_label": False, "alpha": 1}),
+        ("table", "fda-rbm", {"validation": 0}),
+        ("views", "hkmfa-rbm", {"cd_steps": 2}),
+        ("classes", "hybrid", {"finetune_epochs": 1}),
+    ],
+)
+def test_every_view_and_stage_works_on_every_kind_of_data(digits, kind, method, changes):
+    run_id = saved(shaped(digits, kind), method, **changes).id
+    app = visit("inspect_run", run=run_id)
+    app.session_state["inspect.mode"] = "Pick and damage"
+    for view in VIEWS[1:]:
+        app.query_params["view"] = view
+        assert "<img src=x>" not in markup(checked(app))
+    assert "Gibbs" in text(app)
+    app, equations = visit("slow_motion", run=run_id), set()
+    while not next(button for button in app.button if button.label == "Next").disabled:
+        equations.add(app.latex[0].value)
+        assert "<img src=x>" not in markup(press(app, "Next"))
+    assert len(equations) == 7 and "Their sum is the trainer's own update" in text(app)
+    assert "Between classes" in text(visit("graphs", run=run_id))
+
+
+@pytest.mark.parametrize("method", ["nn", "mfa"])
+def test_a_baseline_is_told_what_does_not_apply(digits, method):
+    run_id = saved(digits, method, n_train=100).id
+    app = visit("inspect_run", run=run_id)
+    app.session_state["inspect.mode"] = "Pick and damage"
+    seen = {}
+    for view in VIEWS:
+        app.query_params["view"] = view
+        seen[view] = text(checked(app))
+    assert "cannot rebuild" in seen["input"] and "not a generative model" in seen["generate"]
+    assert "solved in one go" in text(visit("slow_motion", run=run_id))
+
+
+def test_pages_without_a_run_say_what_to_do():
+    assert "no run to inspect yet" in text(visit("inspect_run"))
+    assert "no run to slow down yet" in text(visit("slow_motion"))
+
+
+def test_the_mistakes_page_counts_what_the_run_scores(digits):
+    keeper = saved(digits, "rbm")
+    app = visit("inspect_run", run=keeper.id, view="mistakes")
+    rows = len(keeper.run.split.task.validation.y)
+    assert f"1-NN gets {round(keeper.run.validation_accuracy() * rows)} of {rows} validation rows" in text(
+        app
+    )
+    assert "not among yours" in text(visit("inspect_run", run="../elsewhere"))
+
+
+def test_slow_motion_can_bring_dip_forward_and_move_on(digits):
+    keeper = saved(digits, "mfa-rbm", dip=50)
+    app = visit("slow_motion", run=keeper.id)
+    app.session_state["slow.stage"] = "Parts"
+    assert "joins in at epoch 50" in text(checked(app))
+    app.toggle(key="slow.early").set_value(True)
+    assert "The regulariser's part" in text(checked(app))
+    assert "Batch 2 of" in text(press(app, "Another batch"))
+    assert keeper.store.read(keeper.id).epoch == 2
+
+
+def test_the_graphs_follow_their_controls_and_the_link(digits):
+    def counts():
+        return [int(count) for count in re.findall(r"classes: (\d+) edges", text(checked(app)))]
+
+    keeper = saved(digits, "mfa-rbm")
+    app = visit("graphs", run=keeper.id, **{"set.k1": "1", "set.k2": "2"})
+    sizes = keeper.run.trainer.next_batch().y.bincount()
+    classmates = int((sizes * (sizes - 1) // 2).sum())
+    within, between = counts()
+    assert 50 <= within < 100 and 10 <= between <= 20
+    app.select_slider(key="graphs.k1").set_value(20)
+    assert counts() == [classmates, between]
+    app.select_slider(key="graphs.k2").set_value(0)
+    assert counts() == [classmates, 4950 - classmates]
+    app.selectbox(key="graphs.criterion").set_value("fda")
+    assert counts() == [classmates, 4950]
+
+
+def test_every_lesson_opens_and_a_broken_one_spoils_nothing():
+    (home_dir() / "lessons").mkdir(parents=True)
+    (home_dir() / "lessons/mine.md").write_text("No settings.")
+    app, questions = visit("learn", lesson="missing"), set()
+    assert "In the lesson mine.md" in text(app) and "There is no lesson 'missing'" in text(app)
+    for name in ("1-rbm", "2-lambda", "3-dip", "4-graphs", "5-relevant", "6-decay"):
+        app.query_params["lesson"] = name
+        assert "To check" in text(checked(app)) and len(app.select_slider) == 2
+        questions.add(app.subheader[0].value)
+    assert len(questions) == 6
+
+
+def test_a_link_carries_settings_and_hides_controls():
+    link = {"set.lam": "0.7", "set.k1": "many", "hide": "n_hidden,lesson", "present": "1"}
+    app = visit("learn", lesson="2-lambda", **link)
+    assert [slider.value for slider in app.select_slider] == [0.7] and not app.pills
+    assert "k1 must be a whole number" in text(app) and app.toggle(key="presenting.toggle").value
+    app.multiselect(key="presenting.chosen").set_value(["lam"])
+    made = checked(app).code[0].value
+    assert "set.lam=0.7" in made and "hide=n_hidden,lesson,lam" in made and "k1" not in made
+
+
+@pytest.mark.parametrize("sent", [None, 3, "text", [[1]], [[[0, float("nan")]]], [[[0, 0]] * 5000], [[{}]]])
+def test_what_is_not_a_drawing_is_an_empty_one(sent):
+    assert checked_strokes(sent) == []
