@@ -2,9 +2,11 @@
 
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.timing import Row, ratio_row
 from rbmcore import load_dataset
 from rbmcore.experiments.sweeps.driver import run_sweep
 from rbmcore.experiments.sweeps.plan import GRID_PRESETS, Plan
@@ -22,17 +24,17 @@ class Times(NamedTuple):
         return self.from_scratch / self.shared
 
 
-def time_sweeps(dataset: str = "mnist-5k", dips: int = 4, every_lam: int = 1) -> Times:
+def time_sweeps(dataset: str = "mnist-5k", preset: str = "small", dips: int = 4) -> Times:
     """Whole sweeps on one worker, with their scoring and saving. Raises if any score differs.
 
     The grid is Xie's for FDA-RBM, on the validation split: the paper's eleven values of λ, and `dips` values
     of dip, each in the middle of an equal part of its range, so that their mean is that of the full grid.
     """
     data = load_dataset(dataset)
-    base = resolve(data, "fda-rbm")
+    base = resolve(data, "fda-rbm", preset)
     all_dips, lams = (axis.values for axis in Plan.of(base, GRID_PRESETS["xie-lam"].vary(base)).axes)
     some_dips = [all_dips[(2 * part + 1) * len(all_dips) // (2 * dips)] for part in range(dips)]
-    plan = Plan.of(base, {"dip": ",".join(map(str, some_dips)), "lam": ",".join(map(str, lams[::every_lam]))})
+    plan = Plan.of(base, {"dip": ",".join(map(str, some_dips)), "lam": ",".join(map(str, lams))})
     seconds, scores = [], []
     with tempfile.TemporaryDirectory() as home:
         for share in (True, False):
@@ -46,9 +48,7 @@ def time_sweeps(dataset: str = "mnist-5k", dips: int = 4, every_lam: int = 1) ->
     return Times(seconds[0], seconds[1], plan.n_trials)
 
 
-if __name__ == "__main__":
+def run() -> Iterator[Row]:
     times = time_sweeps()
-    print(
-        f"{times.trials} trials: {times.shared:.1f} s with shared epochs, "
-        f"{times.from_scratch:.1f} s from scratch, {times.ratio:.2f} times faster"
-    )
+    work = f"A dip x λ grid of {times.trials} FDA-RBM trials on mnist-5k, sharing the epochs before dip"
+    yield ratio_row(work, times.from_scratch, times.shared, "faster than each from scratch")

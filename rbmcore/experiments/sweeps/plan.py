@@ -69,10 +69,15 @@ class Plan:
         return rows + (f" over {self.seeds} seeds" if self.seeds > 1 else "")
 
     def grid(self) -> list[Params]:
-        """Every trial, those that share epochs next to each other and by rising dip."""
-        order = sorted(self.axes, key=lambda axis: (axis.name in AFTER_DIP, axis.name != "dip"))
-        names = [axis.name for axis in order]
-        return [dict(zip(names, row, strict=True)) for row in itertools.product(*(a.values for a in order))]
+        """Every trial: those that share epochs are neighbours, and those that share the fewest come first."""
+        names = [axis.name for axis in self.axes]
+        rows = itertools.product(*(axis.values for axis in self.axes))
+
+        def place(params: Params) -> tuple[list[Any], int]:
+            early = [value for name, value in params.items() if name not in AFTER_DIP]
+            return early, shared_start(self.settings(params))[1]
+
+        return sorted((dict(zip(names, row, strict=True)) for row in rows), key=place)
 
     def settings(self, params: Params, repeat: int = 0) -> Settings:
         """With folds, the first repeat is an ordinary run that holds out one fold's share."""

@@ -153,9 +153,9 @@ class RunStore:
         last_step = round(epoch * trainer.batches_per_epoch)
         for step, changes in saved.events:
             if trainer.step <= step <= last_step:
-                trainer.advance(step - trainer.step)
+                run.advance(step - trainer.step)
                 trainer.change(changes)
-        trainer.advance(last_step - trainer.step)
+        run.advance(last_step - trainer.step)
         run.history = [point for point in saved.history if point["epoch"] <= epoch]
         run.seconds = saved.seconds * epoch / saved.epoch
         return run

@@ -73,8 +73,8 @@ class Keeper:
             raise InputError(
                 "The branch would have nothing to train. Raise its epochs, or branch from an earlier epoch."
             )
-        made = ", ".join(f"{TABLE[key].symbol or key} {getattr(run.settings, key)}" for key in changes)
-        name = name or f"Branch at {epoch:g}{': ' if made else ''}{made}"
+        made = [f"{TABLE[key].symbol or key} {value}".removesuffix(".0") for key, value in changes.items()]
+        name = name or f"Branch at {epoch:g}: {', '.join(made) or 'no change'}"
         keeper = cls(store, run, name, f"Branched from {parent.title} ({run_id}) at epoch {epoch:g}.")
         if epoch:
             keeper._saved = replace(
@@ -102,7 +102,7 @@ class Keeper:
         if whole:
             self._take_filters()
         if at_milestone := whole and trainer.epoch in self._milestones().values():
-            self._states[trainer.epoch] = trainer.state()
+            self._states[trainer.epoch] = self._state()
         if force or at_milestone or trainer.done or time.monotonic() >= self._due:
             started = time.monotonic()
             self._try_to_save()
@@ -112,6 +112,11 @@ class Keeper:
     def _progress(self) -> object:
         trainer = self.run.trainer
         return trainer.step, trainer.settings, trainer.failure, self.run.history[-1]
+
+    def _state(self) -> State:
+        """Without the history, which run.json holds once for all checkpoints."""
+        record, tensors = self.run.state()
+        return State({name: value for name, value in record.items() if name != "history"}, tensors)
 
     def _milestones(self) -> dict[str, int]:
         return self.run.trainer.learner.milestones(self.run.settings)
@@ -184,7 +189,7 @@ class Keeper:
             elif before and inherited(before.snapshots[epoch]):
                 snapshots[epoch] = before.snapshots[epoch]
 
-        state = trainer.state()
+        state = self._state()
         last = Checkpoint(trainer.epoch, write_tensors(folder, state.tensors), state.record)
         points = {point.epoch: point for point in ([*before.checkpoints, before.last] if before else ())}
         past = [epoch for epoch in {*points, *self._states} if 0 < epoch < last.epoch and epoch % 1 == 0]

@@ -77,6 +77,8 @@ def actions(saved: SavedRun, data: Dataset, epoch: float) -> None:
         session.open_in_lab(saved.id)
     if st.button("Compare", icon=":material/compare_arrows:"):
         st.switch_page(page_path("compare"), query_params={"runs": saved.id})
+    if st.button("Inspect", icon=":material/search:"):
+        st.switch_page(page_path("inspect_run"), query_params={"run": saved.id})
     export_button(run_menu(session.store(), saved, epoch), saved.title, _refused(saved, data))
 
 

@@ -1,6 +1,6 @@
 """The visitor's saved runs: listing, choosing and importing them."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import streamlit as st
 
@@ -29,15 +29,21 @@ def data_of(saved: SavedRun) -> Dataset:
     return open_data(saved.data.name if saved.data.copy is None else f"own-{saved.data.copy}")
 
 
+def when(timestamp: float) -> str:
+    moment = datetime.fromtimestamp(timestamp)
+    return moment.strftime("%H:%M" if moment.date() == date.today() else "%d %b")
+
+
 def caption(saved: SavedRun) -> str:
-    parts = [f"{saved.epoch:.4g} of {saved.planned_epochs} epochs"]
+    plan = "" if saved.status == "finished" else f"/{saved.planned_epochs}"
+    parts = [f"{int(saved.epoch)}{plan} epoch{'' if saved.planned_epochs == 1 else 's'}"]
     if saved.failure:
         parts.append("diverged")
     elif saved.latest:
         parts.append(
             f"{100 * saved.latest['accuracy']:.1f} %{' on test' if saved.scored_on == 'test' else ''}"
         )
-    return " · ".join([*parts, datetime.fromtimestamp(saved.created).strftime("%d %b %H:%M")])
+    return " · ".join([*parts, when(saved.created)])
 
 
 def listed(runs: list[SavedRun], always: list[str]) -> list[SavedRun]:

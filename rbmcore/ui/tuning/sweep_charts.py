@@ -126,16 +126,22 @@ def heat_map(plan: Plan, trials: Sequence[Trial], selected: int) -> Clickable:
             text = "★" if trial is best else ""
         dark = _percent(trial) < low + 0.6 * (high - low)
         label = {"show": bool(text), "formatter": text, "color": "#fff" if dark else "#111", "fontSize": 13}
-        point = {"name": _name(plan, trial), "value": [*place(trial), _percent(trial)], "label": label}
-        outline = {"itemStyle": OUTLINE, "select": {"itemStyle": OUTLINE}}
-        return point | (outline if trial.number == selected else {})
+        return {"name": _name(plan, trial), "value": [*place(trial), _percent(trial)], "label": label}
+
+    def frame(trial: Trial) -> Option:
+        """Drawn over the cells, or its neighbours would hide half of it."""
+        return {"value": [*place(trial), 0], "itemStyle": OUTLINE | {"color": "transparent"}}
 
     cells = {"type": "scatter", "symbolSize": 18} if any(free) else {"type": "heatmap"}
     option = _frame(_axis(axes[0], free[0]), _axis(axes[1], free[1]), 76) | {
-        "visualMap": _colours(scored, 2),
+        "visualMap": [
+            _colours(scored, 2),
+            {"show": False, "seriesIndex": 2, "inRange": {"color": "transparent"}},
+        ],
         "series": [
             cells | {"data": [*map(cell, scored)], "progressive": 0} | CLICKABLE,
             _unscored(plan, others, [*map(place, others)], selected),
+            cells | {"data": [frame(t) for t in scored if t.number == selected], "silent": True, "z": 3},
         ],
     }
     hint = "Brighter is better, ★ is the best and ✕ diverged. Click a trial to see its filters."

@@ -1,6 +1,5 @@
 """A sweep's results, filling in as its process records them."""
 
-from datetime import datetime
 from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
@@ -23,7 +22,7 @@ from rbmcore.paths import page_path
 from rbmcore.ui import panels, session
 from rbmcore.ui.datasets import open_data
 from rbmcore.ui.text import guarded, heading_html, plain
-from rbmcore.ui.tuning import sweep_charts, sweep_control
+from rbmcore.ui.tuning import shelf, sweep_charts, sweep_control
 from rbmcore.ui.tuning.downloads import export_button
 from rbmcore.viz.exports.figures import FIGURE_FORMATS, curves_figure
 from rbmcore.viz.exports.menu import Export
@@ -45,8 +44,7 @@ def _importances(sweep: Sweep, n_trials: int) -> dict[str, float]:
 
 
 def caption(sweep: Sweep, running: bool) -> str:
-    when = "running" if running else datetime.fromtimestamp(sweep.created).strftime("%d %b %H:%M")
-    return f"{sweep.plan.n_trials} trials · {when}"
+    return f"{sweep.plan.n_trials} trials · {'running' if running else shelf.when(sweep.created)}"
 
 
 def _data(sweep: Sweep) -> Dataset:

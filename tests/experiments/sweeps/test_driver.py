@@ -1,0 +1,147 @@
+import errno
+import os
+
+import optuna
+import pytest
+
+from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps import jobs, models
+from rbmcore.experiments.sweeps.cost import estimate
+from rbmcore.experiments.sweeps.driver import run_sweep
+from rbmcore.experiments.sweeps.plan import Plan
+from rbmcore.experiments.sweeps.sweep import Sweep, delete_sweep, scan_sweeps
+from rbmcore.experiments.sweeps.trials import best_trial, importances
+from rbmcore.training.run import Run
+from rbmcore.training.store import RunStore
+from tests.saved_runs import results, same_weights, swept, tiny
+
+GRID = {"lam": "0,0.5,5", "dip": "3,6"}
+
+
+@pytest.mark.parametrize(
+    ("method", "vary"),
+    [
+        ("fda-rbm", {"lam": "0,50", "dip": "0,5,9"}),
+        ("hkmfa-rbm", {"k1": "1,4", "k2": "0,9", "learning_rate": "0.01,0.05"}),
+    ],
+)
+def test_trials_that_share_epochs_end_at_the_weights_of_a_run_trained_alone(digits, method, vary):
+    sweep, store = swept(digits, vary, base=tiny(digits, method, rate_decay=0.5)), RunStore()
+    for trial in sweep.trials():
+        alone = Run(digits, sweep.plan.base.changed(trial.params)).train(measure=False)
+        assert trial.score == alone.validation_accuracy()
+        assert same_weights(store.load(models.keep_trial(sweep, trial, store)), alone)
+
+
+def test_sharing_saves_the_epochs_that_the_estimate_says_and_changes_no_result(digits):
+    shared, alone = (swept(digits, GRID, folds=2, share=share) for share in (True, False))
+    assert results(shared) == results(alone)
+    cost = estimate(digits, shared.plan, 1)
+    assert sum(trial.epochs_trained for trial in shared.trials()) == cost.epochs == 2 * (8 + 2 * 5 + 2 * 2)
+    assert sum(trial.epochs_trained for trial in alone.trials()) == cost.epochs_from_scratch == 2 * 6 * 8
+
+
+def test_shared_starts_stay_within_their_room(digits, monkeypatch):
+    expected = results(swept(digits, GRID))
+    monkeypatch.setattr(jobs, "SHARED_BYTES", 1)
+    assert results(swept(digits, GRID)) == expected
+
+
+def test_each_seed_is_an_ordinary_run(digits):
+    (trial,) = swept(digits, {"temperature": "2"}, base=tiny(digits, "hybrid"), seeds=2).trials()
+    runs = [Run(digits, tiny(digits, "hybrid", temperature=2, seed=seed)) for seed in (0, 1)]
+    assert trial.scores == [run.train(measure=False).validation_accuracy() for run in runs]
+
+
+def test_a_diverged_or_refused_trial_is_recorded_and_the_rest_go_on(digits):
+    sweep = swept(digits, {"learning_rate": "0.05,100", "n_train": "5,150"})
+    found = {(t.params["learning_rate"], t.params["n_train"]): t for t in sweep.trials()}
+    assert [trial.state for trial in found.values()] == ["refused", "complete", "refused", "diverged"]
+    assert "Lower the learning rate" in found[100, 150].failure
+    assert best_trial(found.values()) is found[0.05, 150]
+
+
+def test_tpe_prunes_and_its_complete_trials_equal_runs_trained_alone(digits):
+    vary = {"learning_rate": "0.001:30:log", "dip": "2:6", "k1": "1,5"}
+    sweep = swept(digits, vary, search="tpe", tpe_trials=18)
+    trials, best = sweep.trials(), best_trial(sweep.trials())
+    pruned = [trial for trial in trials if trial.state == "pruned"]
+    assert len(trials) == 18
+    assert pruned and all(trial.curve[-1][0] < 8 and trial.score is None for trial in pruned)
+    assert best.score == Run(digits, sweep.plan.settings(best.params)).train().validation_accuracy()
+    study = optuna.load_study(study_name=sweep.id, storage=f"sqlite:///{sweep.folder / 'study.db'}")
+    assert (study.best_params, study.best_value) == (best.params, best.score)
+
+
+def test_importances_find_the_setting_that_matters(digits):
+    sweep = swept(digits, {"n_hidden": "1,3,20", "k1": "1,2"}, base=tiny(digits, epochs=1))
+    assert importances(sweep.plan, sweep.trials())["n_hidden"] > 0.8
+
+
+@pytest.mark.parametrize("search", ["grid", "tpe"])
+def test_a_cancelled_sweep_resumes_with_no_trial_lost_or_repeated(digits, search):
+    sweep = Sweep.create(digits, Plan.of(tiny(digits), GRID, search=search, tpe_trials=6))
+    run_sweep(sweep, workers=1, report=lambda done, _: done == 2 and sweep.cancel())
+    first = sweep.trials()
+    assert (len(first), sweep.status(2)) == (2, "cancelled")
+    cut_off = sweep.study.ask(sweep.study.trials[0].distributions) if search == "tpe" else None
+    sweep.uncancel()
+    run_sweep(resumed := Sweep(sweep.folder), workers=1)
+    assert (resumed.trials()[:2], len(resumed.trials())) == (first, 6)
+    if cut_off:
+        assert resumed.trials()[2].params == cut_off.params
+    else:
+        assert results(resumed) == results(swept(digits, GRID))
+
+
+def test_a_full_disk_stops_the_sweep_with_a_message(digits, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1,2"}))
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
+        run_sweep(sweep, workers=1, report=lambda done, _: done and patch.setattr(os, "fsync", full))
+    run_sweep(sweep, workers=1)
+    assert [trial.params["lam"] for trial in sweep.trials()] == [1, 2]
+
+
+def test_the_test_rows_are_scored_once_for_the_chosen_trial_only(digits, monkeypatch):
+    scored, score = [], Run.test_accuracy
+    monkeypatch.setattr(Run, "test_accuracy", lambda run: scored.append(run) or score(run))
+    sweep = swept(digits, {"lam": "1,2"})
+    one, other = sweep.trials()
+    assert (scored, sweep.choice, len(jobs.Bench(digits).data.x_test)) == ([], None, 0)
+    for _ in range(2):
+        models.choose(sweep, other, RunStore())
+    with pytest.raises(InputError, match="already scored, for trial 1"):
+        models.choose(sweep, one, RunStore())
+    assert len(scored) == 1
+    expected = Run(digits, tiny(digits, lam=2, validation=0)).train(measure=False)
+    assert sweep.choice["test_accuracy"] == score(expected)
+    assert same_weights(RunStore().load(sweep.choice["run"]), expected)
+
+
+def test_the_worst_models_make_room_and_can_be_trained_again(digits, monkeypatch):
+    monkeypatch.setattr(models, "MODEL_BYTES", 1)
+    sweep, store = swept(digits, {"lam": "0.1,1,5"}, folds=2), RunStore()
+    best = best_trial(sweep.trials())
+    assert [path.name for path in sweep.folder.glob("trials/*.model.*")] == [
+        f"{best.number}.model.safetensors"
+    ]
+    for trial in sweep.trials():
+        run_id = models.keep_trial(sweep, trial, store)
+        assert store.load(run_id).validation_accuracy() == trial.scores[0]
+        assert models.keep_trial(sweep, trial, store) == run_id
+    assert [point.epoch for point in store.read(models.keep_trial(sweep, best, store)).checkpoints] == [4]
+
+
+def test_a_damaged_sweep_costs_no_other(digits):
+    bad_plan, bad_study = (swept(digits, {"lam": "1"}) for _ in range(2))
+    (bad_plan.folder / "sweep.json").write_text("{")
+    (bad_study.folder / "study.db").write_text("not a database" * 100)
+    (listed,), problems = scan_sweeps()
+    assert "damaged" in problems[bad_plan.id]
+    with pytest.raises(InputError, match="cannot be opened"):
+        listed.trials()
+    delete_sweep(bad_plan.folder)
+    assert scan_sweeps()[1] == {}

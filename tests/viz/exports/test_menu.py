@@ -1,0 +1,113 @@
+import io
+import shlex
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from rbmcore import load_dataset, load_run
+from rbmcore.errors import InputError
+from rbmcore.training.run import Run
+from rbmcore.training.store import Keeper, RunStore
+from rbmcore.viz.comparison import group_runs
+from rbmcore.viz.exports.menu import comparison_menu, run_menu
+from tests.saved_runs import SHELLS, kept, same_weights, tiny
+
+AWKWARD = "=$\\frac$ <b>"
+
+
+def export(run_id, what, ending, epoch=None):
+    return run_menu(RunStore(), RunStore().read(run_id), epoch)[what].make(ending)
+
+
+def svg_text(content):
+    return " ".join(ElementTree.fromstring(content).itertext())
+
+
+def steered(data, method, *steps, **changes):
+    """As in the lab: so many batches, then a change, and so on."""
+    keeper = Keeper(RunStore(), Run(data, tiny(data, method, **changes)))
+    for batches, change in steps:
+        keeper.run.advance(batches)
+        keeper.run.trainer.change(change)
+    keeper.run.train()
+    keeper.keep()
+    return keeper
+
+
+def branched(data):
+    keeper = Keeper.branch(RunStore(), kept(RunStore(), data).id, 4, {"k2": 7, "epochs": 9})
+    keeper.run.train()
+    keeper.keep()
+    return keeper
+
+
+def own_file(_):
+    shutil.copy(SHELLS, "it's mine.csv")
+    data = load_dataset("it's mine.csv", test_share=0.3, scaling="minmax")
+    return steered(data, "rbm", (2, {"learning_rate": 0.01}))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda data: steered(data, "mfa-rbm", (5, {"dip": 2, "lam": 1 / 3}), (99, {"epochs": 10}), seed=3),
+        lambda data: steered(data, "hybrid", (4, {"sample_visible": True}), (99, {"finetune_epochs": 2})),
+        lambda data: steered(data, "mfa", (1, {"k1": 2})),
+        branched,
+        own_file,
+    ],
+)
+def test_the_snippet_and_the_command_line_reach_the_same_weights(digits, cli, tmp_path, monkeypatch, make):
+    monkeypatch.chdir(tmp_path)
+    original, names = make(digits), {}
+    exec(export(original.id, "recipe", "py"), names)
+    assert same_weights(names["run"], original.run)
+    program, *words = shlex.split(export(original.id, "recipe", "sh").decode())
+    assert (program, cli(*words, "--name", "again").status) == ("rbmcore", 0)
+    assert same_weights(RunStore().load(RunStore().find("again")), original.run)
+
+
+def test_curves_and_filters_come_in_every_format(digits):
+    run = kept(RunStore(), digits, "hybrid", epochs=3)
+    table = pd.read_csv(io.BytesIO(export(run.id, "curves", "csv")))
+    assert table["accuracy"].tolist() == pytest.approx([point["accuracy"] for point in run.run.history])
+    assert "class-irrelevant" in svg_text(export(run.id, "curves", "svg"))
+    assert "Class-relevant, a row a class, epoch 2" in svg_text(export(run.id, "filters", "svg", 2))
+    assert export(run.id, "curves", "pdf").startswith(b"%PDF")
+    assert Image.open(io.BytesIO(export(run.id, "filters", "png"))).info["dpi"][0] == pytest.approx(
+        300, abs=1
+    )
+    assert Image.open(io.BytesIO(export(run.id, "forming", "gif"))).n_frames == 4
+
+
+def test_features_are_those_of_the_estimator(digits, monkeypatch):
+    run_id = kept(RunStore(), digits).id
+    arrays = np.load(io.BytesIO(export(run_id, "features", "npz", 4)), allow_pickle=False)
+    np.testing.assert_allclose(
+        arrays["x_test"], load_run(run_id, epoch=4).transform(digits.x_test), atol=1e-5
+    )
+    table = pd.read_csv(io.BytesIO(export(run_id, "features", "csv", 4)))
+    train = table[table["split"] == "train"]
+    np.testing.assert_allclose(train[arrays["feature_names"]], arrays["x_train"], atol=1e-6)
+    assert (train["label"] == digits.y_train).all()
+    run_id = kept(RunStore(), digits, n_hidden=100, epochs=1).id
+    monkeypatch.setenv("RBMCORE_MEMORY_MB", "5")
+    with pytest.raises(InputError, match="as NPZ"):
+        export(run_id, "features", "csv")
+
+
+def test_users_text_stays_text_in_spreadsheets_and_figures(tmp_path):
+    table = pd.read_csv(SHELLS)
+    label = table.select_dtypes(exclude="number").columns[-1]
+    table[label] = table[label].map(dict(zip(table[label].unique(), [AWKWARD, "-1", "@a"], strict=True)))
+    table.to_csv(tmp_path / "odd.csv", index=False)
+    store = RunStore()
+    saved = store.read(kept(store, load_dataset(tmp_path / "odd.csv"), "hybrid", name=AWKWARD, epochs=1).id)
+    labels = pd.read_csv(io.BytesIO(export(saved.id, "features", "csv")))["label"]
+    assert set(labels) == {f"'{AWKWARD}", "-1", "'@a"}
+    assert AWKWARD in svg_text(export(saved.id, "filters", "svg"))
+    assert f"A: {AWKWARD}" in svg_text(comparison_menu(store, group_runs([saved]))["curves"].make("svg"))
