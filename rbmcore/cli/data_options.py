@@ -24,7 +24,7 @@ def _parameter(option: Field[Any]) -> inspect.Parameter:
     about = option.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
     metavar = {tuple: "COLUMN", bool: ""}.get(kind)
     info = typer.Option(flag(option.name), help=about, metavar=metavar, rich_help_panel=_PANEL)
-    annotation: Any = Annotated[(list[str] if kind is tuple else kind) | None, info]  # type: ignore[operator]
+    annotation: Any = Annotated[(list[str] if kind is tuple else kind) | None, info]
     return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

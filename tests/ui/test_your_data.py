@@ -65,6 +65,14 @@ def test_an_upload_reads_as_its_path_does_and_is_parsed_once(monkeypatch):
     assert upload.data.fingerprint == load_dataset(SHELLS, scaling="minmax").fingerprint
 
 
+def test_a_test_file_replaces_the_split():
+    upload = Draft(Upload({"shells.csv": SHELLS.read_bytes()}), chosen={"test_share": 0.5})
+    upload.set_test(Upload({"later.csv": b"\n".join(SHELLS.read_bytes().splitlines()[:4])}))
+    upload.read()
+    assert (len(upload.data.x_train), len(upload.data.x_test)) == (36, 3)
+    assert upload.data.preprocessing["options"] == {"test": "later.csv"}
+
+
 @pytest.mark.parametrize("key", [str(SHELLS), "shells.csv", "own-../runs", "own-" + "0" * 32, ""])
 def test_a_key_is_never_a_path(key, monkeypatch):
     monkeypatch.chdir(SHELLS.parent)

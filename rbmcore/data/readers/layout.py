@@ -108,7 +108,13 @@ def _header_place(rows: list[list[str]], numeric: list[int], width: int) -> int 
             candidates.append(at)
         elif wide and sum(map(is_number, _cells_at(cells, numeric))) >= 0.8 * len(numeric):
             break
-    return max(candidates, key=lambda at: len(set(map(str.strip, rows[at])) - {""}), default=None)
+
+    def merit(at: int) -> tuple[bool, bool, int]:
+        names = set(map(bare, rows[at])) - {""}
+        # A title with commas in it may be as full as the header, or fuller.
+        return filled_width(rows[at]) <= width, bool(names & set.union(*LABEL_NAMES)), len(names)
+
+    return max(candidates, key=merit, default=None)
 
 
 def _numbers_are_names(cells: list[str], below: list[list[str]], numeric: list[int]) -> bool:

@@ -68,7 +68,8 @@ class Draft:
             options = ReadOptions.of(self.chosen | {"test": self.test and self.test.name})
             if self.parsed is None:
                 train = parse(self.upload.files(), self.upload.name, options)
-                self.parsed = train, self.test and parse(self.test.files(), self.test.name, options, train)
+                test = parse(self.test.files(), self.test.name, options, train) if self.test else None
+                self.parsed = train, test
             self.data = assemble(*self.parsed, options)
         except InputError as error:
             self.problem = str(error)

@@ -31,6 +31,7 @@ def respelled(rows, spell):
 LAYOUTS = {
     "no header": lambda rows: rows[1:],
     "a title": lambda rows: [["Shells, measured in 2024"], [], *rows],
+    "a title with commas": lambda rows: [["Shells from north, south, east, west, here, there"], *rows],
     "a padded title": lambda rows: [["Shells", "", "", "", ""], [""] * 5, *rows],
     "a title and no header": lambda rows: [["Shells"], *rows[1:]],
     "export details": lambda rows: [["Exported", "2024-05-01"], ["Rows:", "36"], *rows],
