@@ -94,11 +94,12 @@ def accuracy_chart(frame: Frame) -> Chart:
         *line("1-NN irrelevant", history, "nn_irrelevant", IRRELEVANT, scale=100, width=1.5),
         baseline[0] | {"showSymbol": False},
     ]
-    # The story is a few points high, so the axis spans where the curves are now, not where they began.
-    latest = [one["data"][-1][1] for one in series]
+    # The story is a few points high, so the axis leaves out the lowest tenth of the curve: its first climb.
+    heights = sorted(y for _, y in series[0]["data"])
+    floor = min(heights[math.ceil((len(heights) - 1) / 10)], *(one["data"][-1][1] for one in series))
     peak = max(y for one in series for _, y in one["data"])
-    step = 2 if peak - min(latest) < 8 else 5 if peak - min(latest) < 20 else 20
-    low = max(step * math.floor(min(latest) / step - 0.75), 0)
+    step = 2 if peak - floor < 8 else 5 if peak - floor < 20 else 20
+    low = max(step * math.floor(floor / step - 0.75), 0)
     axis = {"min": low, "max": min(step * math.ceil(peak / step + 0.25), 100), "interval": step}
     rows = f"{frame.scored_on} rows"
     if frame.subsample:
