@@ -1,0 +1,82 @@
+import re
+import zipfile
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.serving import button
+
+SMALL = "dataset=digits&method=mfa-rbm&epochs=8&n_hidden=30&n_train=400"
+
+
+def enter(page, role, name, text):
+    box = page.get_by_role(role, name=name)
+    box.fill(text)
+    box.press("Enter")
+
+
+def download(page, what, ending, folder):
+    with page.expect_download() as started:
+        page.locator(f".st-key-download_{what}_{ending} button").click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def test_sweep_click_the_best_trial_branch_compare_and_export(visit, tmp_path):
+    page = visit(f"/tune?{SMALL}")
+    enter(page, "textbox", "Plain epochs first", "4, 6")
+    expect(page.get_by_text(re.compile(r"^8 trials, 30 epochs instead of 64"))).to_be_visible()
+    enter(page, "spinbutton", "Workers", "1")
+    expect(page.get_by_text(re.compile(r"on 1 worker$"))).to_be_visible()
+    button(page, "Start the sweep").click()
+    expect(page.locator(".status")).to_contain_text("Running")
+
+    address, context = page.url, page.context
+    page.close()  # the sweep goes on
+    page = context.new_page()
+    page.goto(address)
+    expect(page.locator(".status")).to_contain_text("8 of 8 trialsFinished", timeout=180_000)
+    best = re.search(r"Best, trial (\d+)", page.locator(".status").inner_text())[1]
+    shown = page.locator(".heading b", has_text=re.compile(r"^Trial \d"))
+    cells = page.locator("[class*=st-key-overview] svg text")
+    cells.filter(has_text=re.compile(r"^\d\d\.\d$")).first.click(force=True)
+    expect(shown).not_to_contain_text(f"Trial {best}:")
+    cells.filter(has_text="★").click(force=True)
+    expect(shown).to_contain_text(f"Trial {best}:")
+    expect(page.locator(".mosaic img")).to_be_visible()
+    button(page, "Open in the lab").click()
+    expect(page.locator(".status")).to_contain_text("Epoch 8 of 8")
+
+    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("slider", name="Epoch").press("ArrowLeft")
+    expect(page.get_by_text("Epoch 7 ·")).to_be_visible()
+    button(page, "Branch").click()
+    enter(page, "spinbutton", "From epoch", "6")
+    enter(page, "spinbutton", "Neighbours in the class", "2")
+    button(page, "Train the branch").click()
+    expect(page.locator(".status")).to_contain_text("Finished")
+
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_role("cell", name="k₁ → 2 at epoch 6")).to_be_visible()
+    expect(page.locator(".mosaic img")).to_have_count(2)
+    button(page, "Export").click()
+    curves = pd.read_csv(download(page, "curves", "csv", tmp_path)).pivot(index="epoch", columns="run")[
+        "norm"
+    ]
+    parent, branch = (curves[name] for name in curves)
+    assert (parent[6], branch.name) == (branch[6], "B: Branch at 6: k₁ 2")
+    assert parent[8] != branch[8]
+    assert download(page, "filters", "pdf", tmp_path).read_bytes().startswith(b"%PDF")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("link", name="Runs").click()
+    expect(button(page, "Replay")).to_be_visible()
+    button(page, "Export").click()
+    archive = download(page, "run", "zip", tmp_path)
+    assert "run.json" in zipfile.ZipFile(archive).namelist()
+
+    stranger = visit(page.url)  # the server keeps visitors apart
+    expect(stranger.get_by_text("None is yet")).to_be_visible()
+    stranger.get_by_text("Import a run").click()
+    stranger.locator("input[type=file]").set_input_files(archive)
+    expect(stranger.get_by_role("textbox", name="Name")).to_have_value("Branch at 6: k₁ 2")
