@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from rbmcore.experiments.reproduction import luo
+from rbmcore.experiments.reproduction.luo_jobs import measure, measure_with_filters
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from tests.data.stand_ins import write_norb
@@ -21,13 +22,13 @@ def test_a_fine_tuned_run_also_measures_as_the_same_run_without_fine_tuning(digi
     plain, tuned = trained(digits, finetune_epochs=0), trained(digits, finetune_epochs=4, finetune_rate=0.05)
     resumed = Run.from_state(digits, tuned.state())
     assert tuned.test_accuracy() > plain.test_accuracy()
-    assert luo.measure(plain)["generative_accuracy"] == pytest.approx(plain.test_accuracy())
-    np.testing.assert_equal(luo.measure_with_filters(resumed), luo.measure_with_filters(plain))
+    assert measure(plain)["generative_accuracy"] == pytest.approx(plain.test_accuracy())
+    np.testing.assert_equal(measure_with_filters(resumed), measure_with_filters(plain))
 
 
 def test_the_measures_describe_the_model(digits):
     run = trained(digits)
-    values, model = luo.measure_with_filters(run), run.trainer.learner.model
+    values, model = measure_with_filters(run), run.trainer.learner.model
     assert values["test_parameters"] == 10 * 4 * (64 + 1)
     assert [epoch for epoch, _ in values["relevant_norms"]] == [0, 1, 2, 3]
     assert values["relevant_norm"] == pytest.approx(float(model.relevant.norm(dim=2).mean()), abs=1e-3)
@@ -37,7 +38,7 @@ def test_the_measures_describe_the_model(digits):
 
 
 def test_a_model_without_irrelevant_units_records_nothing_about_them(digits):
-    values = luo.measure_with_filters(trained(digits, n_irrelevant=0))
+    values = measure_with_filters(trained(digits, n_irrelevant=0))
     assert "class_0" in values
     assert not [name for name in values if name.startswith("irrelevant")]
 
