@@ -23,7 +23,8 @@ def temperature_at(settings: Settings, time: float) -> float:
 
 class HybridLearner(ContrastiveLearner):
     """Its notes: `lowest_error` on the training rows and the `lowest_at` epoch, `stopped_at` once the
-    stopping rule has fired, and fine-tuning's `adam_steps` and `best_error` on the validation rows."""
+    stopping rule has fired, and fine-tuning's `adam_steps` and `best_error` on the validation rows.
+    `generative_until` holds the end of the generative epochs where it is, whatever `epochs` is cut to."""
 
     def __init__(self, settings: Settings, task: Task, noise: Noise) -> None:
         super().__init__(settings, task, noise)
@@ -38,7 +39,8 @@ class HybridLearner(ContrastiveLearner):
         return self.model.parameters()
 
     def generative_epochs(self, settings: Settings) -> int:
-        return min(self.notes.get("stopped_at", settings.epochs), settings.epochs)
+        planned = min(self.notes.get("stopped_at", settings.epochs), settings.epochs)
+        return self.notes.get("generative_until", planned)
 
     def generative_model(self) -> HybridModel:
         """The model as it stood when fine-tuning began; until then, the model itself."""
@@ -51,12 +53,35 @@ class HybridLearner(ContrastiveLearner):
         return self.generative_epochs(settings) + settings.finetune_epochs
 
     def further(self, settings: Settings, epochs: int) -> dict[str, Any]:
-        name = "finetune_epochs" if "adam_steps" in self.notes else "epochs"
-        return {name: getattr(settings, name) + epochs}
+        if "adam_steps" in self.notes:
+            return {"finetune_epochs": settings.finetune_epochs + epochs}
+        wanted = self.generative_epochs(settings) + epochs
+        if wanted == settings.epochs:  # the plan is long enough, and only the stopping rule is in the way
+            return {"patience": 0}
+        return {"epochs": wanted}
 
     def changed(self, names: set[str], settings: Settings, time: float) -> None:
-        if names & {"epochs", "patience"} and self.notes.pop("stopped_at", None) is not None:
-            self.notes["lowest_at"] = int(time)
+        if names & {"epochs", "patience"}:
+            if self.notes.pop("stopped_at", None) is not None:
+                self.notes["lowest_at"] = int(time)
+            if time < settings.epochs:
+                self._resume_generating()
+            elif "adam_steps" not in self.notes:
+                self.notes["generative_until"] = int(time)
+        if (
+            "finetune_epochs" in names
+            and "adam_steps" in self.notes
+            and time >= self.planned_epochs(settings)
+        ):
+            self._end_fine_tuning()
+
+    def _resume_generating(self) -> None:
+        """Undo any fine-tuning: its weights no longer suit the irrelevant units."""
+        if "adam_steps" in self.notes:
+            self._go_back_to("generative")
+        for note in ("generative_until", "adam_steps", "best_error"):
+            self.notes.pop(note, None)
+        self.optimiser = {key: slot for key, slot in self.optimiser.items() if key.startswith("velocity.")}
 
     def milestones(self, settings: Settings) -> dict[str, int]:
         if settings.finetune_epochs:
@@ -83,6 +108,7 @@ class HybridLearner(ContrastiveLearner):
 
     def _fine_tune(self, batch: Labelled, settings: Settings, time: float) -> None:
         if "adam_steps" not in self.notes:
+            self.notes["generative_until"] = self.generative_epochs(settings)
             self._keep("generative")
             self._remember_if_best()  # the generative model is a candidate too
         step = self.notes["adam_steps"] = self.notes.get("adam_steps", 0) + 1
@@ -112,12 +138,21 @@ class HybridLearner(ContrastiveLearner):
         for name in FINE_TUNED:
             self.slot(kind, name).copy_(self.parameters()[name])
 
+    def _go_back_to(self, kind: str) -> None:
+        for name in FINE_TUNED:
+            self.parameters()[name].copy_(self.slot(kind, name))
+
+    def _end_fine_tuning(self) -> None:
+        self._remember_if_best()
+        if "best_error" in self.notes:
+            self._go_back_to("best")
+
     def end_epoch(self, settings: Settings, epochs_done: int) -> None:
         if epochs_done > self.generative_epochs(settings):
-            self._remember_if_best()
-            if epochs_done >= self.planned_epochs(settings) and "best_error" in self.notes:
-                for name in FINE_TUNED:
-                    self.parameters()[name].copy_(self.slot("best", name))
+            if epochs_done < self.planned_epochs(settings):
+                self._remember_if_best()
+            else:
+                self._end_fine_tuning()
         elif settings.patience:
             error = error_rate(self.model.class_probabilities, *self.task.train)
             if error < self.notes.get("lowest_error", 2):
