@@ -6,7 +6,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   grid.style.gridTemplate = `repeat(${data.lines}, 1fr) / repeat(${data.columns}, 1fr)`;
   grid.style.aspectRatio = data.aspect ?? "auto";
   grid.style.height = data.aspect ? "auto" : `${data.lines * 1.25}rem`;
-  grid.style.maxWidth = data.aspect ? `${data.columns * 5}rem` : "none";
+  grid.style.maxWidth = data.aspect ? `${data.lines * 3.6 * data.aspect}rem` : "none";
   // Buttons are kept from one run to the next, so that the keyboard's focus stays where it was.
   while (grid.children.length > data.tiles.length) grid.lastChild.remove();
   data.tiles.forEach(([value, name], place) => {

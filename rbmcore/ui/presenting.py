@@ -72,7 +72,7 @@ def _link_maker() -> None:
         placeholder="None",
         key="presenting.chosen",
     )
-    query = {name: value for name, value in st.query_params.items() if name != RUN_KEY}
+    query = {name: value for name, value in st.query_params.items() if name not in (RUN_KEY, "present")}
     if hide := ",".join(dict.fromkeys([*_hidden_names(), *chosen])):
         query["hide"] = hide
     st.code(

@@ -24,6 +24,7 @@ def unit_norm_chart(
         return line | {"showSymbol": len(points) <= 2}
 
     option = {
+        "animation": False,
         "grid": {"left": 8, "right": 48, "top": 32, "bottom": 8},
         "legend": {"top": 0, "left": 0},
         "tooltip": {"trigger": "axis"},
@@ -44,6 +45,7 @@ def class_bars(
     bars = [None if value is None else round(value, 4) for value in values]
     turned = 45 if sum(map(len, names)) > 40 else 0
     option = {
+        "animation": False,
         "grid": {"left": 8, "right": 8, "top": 12, "bottom": 8},
         "tooltip": {"trigger": "axis"},
         "xAxis": {"type": "category", "data": list(names), "axisLabel": SHORT_LABEL | {"rotate": turned}},

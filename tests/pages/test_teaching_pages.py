@@ -134,6 +134,20 @@ def test_the_mistakes_page_counts_what_the_run_scores(digits):
     assert "not among yours" in text(visit("inspect_run", run="../elsewhere"))
 
 
+def test_temperature_blurs_the_answer_and_noise_changes_it(digits):
+    def leader():
+        return float(re.search(r"The leader has ([\d.]+)", text(checked(app)))[1])
+
+    app = visit("inspect_run", run=saved(digits, "hybrid", learning_rate=0.5).id, view="input")
+    assert "Draw in the square" in text(app)
+    app.session_state["inspect.mode"] = "Pick and damage"
+    sharp = leader()
+    app.slider(key="inspect.noise").set_value(80)
+    assert leader() != sharp
+    app.select_slider(key="inspect.temperature").set_value(100.0)
+    assert 10 <= leader() < 12 < sharp
+
+
 def test_slow_motion_can_bring_dip_forward_and_move_on(digits):
     keeper = saved(digits, "mfa-rbm", dip=50)
     app = visit("slow_motion", run=keeper.id)

@@ -42,6 +42,13 @@ class Layout:
     binary: bool
 
 
+def _telling_side(data: Dataset, shape: tuple[int, ...]) -> int:
+    """The longer side of the region in which the classes' means differ. Clutter may reach further."""
+    means = np.stack([data.x_train[data.y_train == label].mean(0) for label in np.unique(data.y_train)])
+    spread = np.ptp(means, axis=0).reshape(-1, *shape).mean(0)
+    return max(side.stop - side.start for side in _extent(spread >= 0.3 * spread.max()))
+
+
 def measure_layout(data: Dataset) -> Layout:
     """Needs an `image_shape`. Of several views, the mean is measured."""
     assert data.image_shape is not None
@@ -64,7 +71,8 @@ def measure_layout(data: Dataset) -> Layout:
         sizes, pens, masses, middles = [min(images.shape[1:])], [1], [np.array(middle)], [middle]
     by_mass = bool(np.std(masses, axis=0).sum() < np.std(middles, axis=0).sum())
     row, column = np.median(masses if by_mass else middles, axis=0)
-    size, binary = float(np.median(sizes)), bool(np.isin(images, (low, high)).all())
+    size = float(min(np.median(sizes), _telling_side(data, images.shape[1:])))
+    binary = bool(np.isin(images, (low, high)).all())
     return Layout(data.image_shape, paper, ink, size, float(np.median(pens)), (row, column), by_mass, binary)
 
 

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from torch import Tensor
 
 from rbmcore.data.dataset import Dataset, Rows
-from rbmcore.ui.presenting import hidden
+from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.text import heading_html, picture_html
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.mosaic import Mosaic
@@ -57,7 +57,13 @@ def button_row(
 
     def pills(value: str, **more: Any) -> None:
         st.pills(
-            label, list(titles), default=value, required=True, wrap=True, label_visibility="collapsed", **more
+            label,
+            list(titles),
+            default=value,
+            required=True,
+            wrap=not is_presenting(),
+            label_visibility="collapsed",
+            **more,
         )
 
     controlled(pills, key, chosen, on_change, format_func=titles.get)

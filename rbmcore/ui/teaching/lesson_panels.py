@@ -13,6 +13,7 @@ from rbmcore.training.learners.hybrid import HybridLearner
 from rbmcore.training.settings import Settings
 from rbmcore.ui import panels
 from rbmcore.ui.live import LiveRun
+from rbmcore.ui.presenting import is_presenting
 from rbmcore.ui.teaching.graph_view import both_graphs_html, graphs_of
 from rbmcore.ui.teaching.layout import array, figure_html, side_by_side
 from rbmcore.ui.text import heading_html
@@ -23,8 +24,8 @@ from rbmcore.viz.mosaic import fitted_mosaic
 from rbmcore.viz.palette import MODEL, RIVALS
 from rbmcore.viz.sheets import sheet
 
-HEIGHT = "max(11rem, 23vh)"
-CHART_HEIGHT = 235
+HEIGHT = "var(--lesson-height)"
+CHART_HEIGHT, PRESENTED_CHART_HEIGHT = 235, 205
 FILTERS, ROWS, GRAPH_ROWS = 36, 4, 100
 COLOURS = (MODEL, *RIVALS)
 
@@ -166,10 +167,9 @@ CHARTS: dict[str, Callable[[Frame, str], charts.Chart]] = {
 def show(names: tuple[str, ...], live: LiveRun, frame: Frame, label: str) -> None:
     """The pictures in one row, and the charts in another."""
     frames = {label: frame} | frame.rivals
+    height = PRESENTED_CHART_HEIGHT if is_presenting() else CHART_HEIGHT  # the larger text takes the room
     side_by_side([cell for name in names if name in PICTURES for cell in PICTURES[name](live, frames)])
     if curves := [name for name in names if name in CHARTS]:
         for column, name in zip(st.columns(len(curves)), curves, strict=True):
             with column:
-                panels.chart(
-                    panels.drawn(frame, CHARTS[name], label), key=f"learn.{name}", height=CHART_HEIGHT
-                )
+                panels.chart(panels.drawn(frame, CHARTS[name], label), key=f"learn.{name}", height=height)

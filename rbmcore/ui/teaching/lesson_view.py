@@ -17,7 +17,7 @@ from rbmcore.ui.live import LiveRun
 from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.teaching import lesson_panels
 from rbmcore.ui.teaching.layout import columns
-from rbmcore.ui.teaching.subject import hand_over
+from rbmcore.ui.teaching.subject import hand_over, offer_lesson
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.frame import Frame
@@ -108,10 +108,11 @@ def _outcome(lesson: Lesson, live: LiveRun, frame: Frame) -> None:
     done = min(frame.epoch / frame.planned_epochs, 1)
     waiting = f"The server is busy: number {live.place} in the queue" if live.busy and live.place else ""
     st.html(
-        f'<div class="status"><div class="progress"><b>Epoch {frame.epoch:.0f} of {frame.planned_epochs}</b>'
+        f'<div class="status outcome"><div class="progress">'
+        f"<b>Epoch {frame.epoch:.0f} of {frame.planned_epochs}</b>"
         f"<span>{waiting or ('Press Play' if live.untouched else '')}</span>"
-        f'<div class="bar"><div style="width:{done:.1%}"></div></div></div></div>'
-        f'<ul class="verdicts">{items}</ul>'
+        f'<div class="bar"><div style="width:{done:.1%}"></div></div></div>'
+        f'<ul class="verdicts">{items}</ul></div>'
     )
 
 
@@ -120,9 +121,9 @@ def _further(lesson: Lesson, live: LiveRun) -> None:
         return
     with st.container(horizontal=True):
         if st.button("Inspect this model", icon=":material/search:", disabled=live.untouched):
-            hand_over(live.snapshot(), lesson.title, "inspect_run")
+            hand_over(lesson.title, live, "inspect_run")
         if st.button("Slow motion", icon=":material/slow_motion_video:"):
-            hand_over(live.snapshot(), lesson.title, "slow_motion")
+            hand_over(lesson.title, live, "slow_motion")
         if st.button("Open in the lab", icon=":material/science:"):
             session.start_in_lab(lesson.dataset, live.settings)
 
@@ -139,7 +140,7 @@ def _text(lesson: Lesson) -> None:
 def show(lesson: Lesson) -> None:
     if is_presenting() or hidden("text"):
         st.subheader(plain(lesson.question), anchor=False)
-        experiment, text = st.container(), st.container()
+        experiment, text = st.container(key="experiment"), st.container()
     else:
         text, experiment = columns("lesson", [4, 7])
         text.subheader(plain(lesson.question), anchor=False)
@@ -153,6 +154,8 @@ def show(lesson: Lesson) -> None:
         live = _experiment(lesson, chosen, anew=again)
         if again:
             live.play()
+        if not live.untouched:
+            offer_lesson(lesson.title, live)
         before = panels.outlook(live)
         _controls(lesson, chosen, live)
         label = next(iter(lesson.arms.values())).label

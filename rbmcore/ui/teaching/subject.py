@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from weakref import WeakSet, ref
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from rbmcore.paths import page_path
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
 from rbmcore.ui import session
+from rbmcore.ui.live import LiveRun
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
@@ -24,6 +26,7 @@ class Subject:
     """A run that no longer trains, with what has been worked out about it."""
 
     run: Run
+    origin: object = None
     version: object = None
     memo: dict[str, Any] = field(default_factory=dict)
 
@@ -41,57 +44,58 @@ class Subject:
         return f"{self.run.data.fingerprint[:8]}-{len(self.survey.rows.y)}-{self.run.settings.method}"
 
 
-def _lab_is_new() -> bool:
-    """Whether the lab has trained another run since this was last asked."""
-    live, before = session.current_run(), st.session_state.get("subject.lab")
-    if live and not live.untouched:
-        st.session_state["subject.lab"] = st.session_state["run_id"]
-    return st.session_state.get("subject.lab") != before
+def offer_lesson(title: str, live: LiveRun) -> None:
+    """Put a lesson's run on the list, in place of the last one."""
+    st.session_state["subject.lesson"] = (title, live)
 
 
-def hand_over(run: Run, title: str, page: str) -> None:
-    """Go to `page` with a copy of a lesson's run. Not for use in a callback."""
-    _lab_is_new()
-    st.session_state.update({"subject.lesson": (title, Subject(run)), "subject.source": LESSON})
+def hand_over(title: str, live: LiveRun, page: str) -> None:
+    """Go to `page` with a lesson's run. Not for use in a callback."""
+    offer_lesson(title, live)
+    _follow_the_newest(_live_runs())
+    st.session_state["subject.source"] = LESSON
     st.switch_page(page_path(page))
 
 
-def _sources() -> dict[str, str]:
-    sources, live = {}, session.current_run()
-    if live and not live.untouched:
-        sources[LAB] = f"In the lab: {METHODS[live.settings.method].title} on {live.data.name}"
-    if "subject.lesson" in st.session_state:
-        sources[LESSON] = f"Lesson: {st.session_state['subject.lesson'][0]}"
-    for saved in session.store().list():
-        sources[saved.id] = f"Saved: {saved.title}, epoch {saved.epoch:.4g} ({saved.id})"
-    if live and LAB not in sources:
-        sources[LAB] = f"In the lab, untrained: {METHODS[live.settings.method].title} on {live.data.name}"
-    return sources
+def _live_runs() -> dict[str, tuple[str, LiveRun]]:
+    found = {}
+    if live := session.current_run():
+        place = "In the lab, untrained" if live.untouched else "In the lab"
+        found[LAB] = f"{place}: {METHODS[live.settings.method].title} on {live.data.name}", live
+    if lesson := st.session_state.get("subject.lesson"):
+        found[LESSON] = f"Lesson: {lesson[0]}", lesson[1]
+    return found
 
 
-def _open(source: str) -> Subject:
-    if source == LESSON:
-        return st.session_state["subject.lesson"][1]
+def _follow_the_newest(runs: dict[str, tuple[str, LiveRun]]) -> None:
+    """A run that was started since the last look is the one that the visitor has come to see."""
+    seen = st.session_state.setdefault("subject.seen", WeakSet())
+    for source, (_, live) in reversed(runs.items()):
+        if not live.untouched and live not in seen:
+            seen.add(live)
+            st.session_state["subject.source"] = source
+
+
+def _sources(runs: dict[str, tuple[str, LiveRun]]) -> dict[str, str]:
+    """Their titles: the live runs that have learnt something, the saved ones, then the rest."""
+    trained = {source: title for source, (title, live) in runs.items() if not live.untouched}
+    saved = {
+        run.id: f"Saved: {run.title}, epoch {run.epoch:.4g} ({run.id})" for run in session.store().list()
+    }
+    return trained | saved | {source: title for source, (title, _) in runs.items()}
+
+
+def _open(source: str, live: LiveRun | None) -> Subject:
     held: Subject | None = st.session_state.get("subject")
-    version: object
-    if source == LAB:
-        live = session.current_run()
-        assert live is not None
-        version = (st.session_state["run_id"], live.frame.epoch, live.settings)
-        if held and live.playing and held.memo.get("of") == st.session_state["run_id"]:
-            return held  # or every click would move the ground under the last one
-        take = live.snapshot
-    else:
-        saved = session.store().read(source)
-        version = (source, saved.epoch, saved.settings)
-
-        def take() -> Run:
-            return session.store().load(source)
-
-    if held is None or held.version != version:
-        held = st.session_state["subject"] = Subject(take(), version)
-        held.memo["of"] = st.session_state["run_id"] if source == LAB else None
-    return held
+    origin, now = (ref(live), live.frame) if live else (source, session.store().read(source))
+    version = (now.epoch, now.settings)
+    # A run in play is not followed, or every click would move the ground under the last one.
+    if held and held.origin == origin and (held.version == version or (live and live.playing)):
+        return held
+    st.session_state["subject"] = Subject(
+        live.snapshot() if live else session.store().load(source), origin, version
+    )
+    return st.session_state["subject"]
 
 
 def _choose(source: str) -> None:
@@ -111,20 +115,20 @@ def choose_subject(purpose: str | None) -> Subject | None:
 
     It is None for a page that can do without a trained run.
     """
-    sources = _sources()
+    runs = _live_runs()
+    sources = _sources(runs)
     if not sources:
         if purpose:
             _invite(purpose)
         return None
     if (linked := st.query_params.get("run")) and linked not in sources:
         st.warning("The run that the link names is not among yours.")
-    if _lab_is_new():
-        st.session_state["subject.source"] = LAB
+    _follow_the_newest(runs)
     wanted = linked or st.session_state.get("subject.source")
     source = wanted if wanted in sources else next(iter(sources))
     if linked == source:
         st.session_state["subject.source"] = source
-    elif source not in (LAB, LESSON) and not linked:
+    elif source not in runs and not linked:
         st.query_params["run"] = source
     with st.container(horizontal=True, vertical_alignment="center"):
         if not hidden("run"):
@@ -139,13 +143,14 @@ def choose_subject(purpose: str | None) -> Subject | None:
                 label_visibility="collapsed",
                 width=430,
             )
-        subject = _open(source)
-        trainer, live = subject.run.trainer, session.current_run()
-        if source == LAB and live and live.playing:
+        live = runs[source][1] if source in runs else None
+        subject = _open(source, live)
+        trainer = subject.run.trainer
+        if live and live.playing:
             st.button(
                 "Catch up", icon=":material/refresh:", on_click=st.session_state.pop, args=("subject", None)
             )
         st.caption(plain(f"A copy, at epoch {trainer.epoch:.4g}. Nothing here changes the run."))
     if purpose and not trainer.step:
-        st.info("This model has learnt nothing yet: its weights are random. Press Play in the lab first.")
+        st.info("This model has learnt nothing yet: its weights are random. Train it first.")
     return subject

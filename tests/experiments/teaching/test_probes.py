@@ -113,6 +113,12 @@ def test_a_drawing_takes_the_datasets_paper_ink_and_views(digits):
     np.testing.assert_allclose(drawing_row([SEVEN.tolist()], layout), np.tile(expected, 2), atol=0.05)
 
 
+def test_a_drawing_is_sized_as_the_shapes_are_and_not_as_their_clutter(hybrid):
+    square, cross = [[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]], [[(0, 0), (1, 1)], [(1, 0), (0, 1)]]
+    rows = np.stack([drawing_row(strokes, measure_layout(hybrid.data)) for strokes in (square, cross)])
+    assert hybrid.trainer.learner.class_probabilities(torch.from_numpy(rows)).argmax(1).tolist() == [1, 3]
+
+
 def test_nothing_a_dot_and_a_blank_dataset(digits):
     layout = measure_layout(digits)
     assert drawing_row([], layout) is None
