@@ -102,7 +102,7 @@ def show(run: RunArgument, as_json: JsonOption = False) -> None:
         print(json.dumps(facts | {"settings": settings, "events": saved.events, "history": saved.history}))
     else:
         facts |= settings | {"epochs done": facts["epochs"], "changed mid-run": steering(saved)}
-        print_table(("run", facts.pop("id")), (row for row in facts.items() if row[1] not in (None, "")))
+        print_table(("run", str(facts.pop("id"))), (row for row in facts.items() if row[1] not in (None, "")))
 
 
 @command.command()

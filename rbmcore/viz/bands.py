@@ -16,7 +16,13 @@ def band(curve: Curve, stack: str) -> list[Option]:
     if not curve.spread:
         return []
     rows = [*zip(curve.x, curve.y, curve.spread, strict=True)]
-    common = {"type": "line", "name": curve.label, "color": curve.colour, "stack": stack, "symbol": "none"}
+    common: Option = {
+        "type": "line",
+        "name": curve.label,
+        "color": curve.colour,
+        "stack": stack,
+        "symbol": "none",
+    }
     common |= {
         "silent": True,
         "lineStyle": {"opacity": 0},

@@ -95,7 +95,7 @@ class _Driver:
         while self.n_finished < self.plan.n_trials:
             self.stop_if_cancelled()
             if time.monotonic() >= recount_at:  # a cluster grows and shrinks
-                count, recount_at = pool.count(), time.monotonic() + RECOUNT_SECONDS
+                count, recount_at = pool.capacity(), time.monotonic() + RECOUNT_SECONDS
                 self.report(self.n_finished, count)
             for steps in itertools.islice(waiting, max(count - len(active), 0)):
                 active[pool.submit(next(steps))] = steps

@@ -24,7 +24,7 @@ CONNECT_SECONDS = 10
 class Workers(NamedTuple):
     submit: Callable[[Job], Any]
     """Gives a future of an Outcome."""
-    count: Callable[[], int]
+    capacity: Callable[[], int]
     """How many jobs can run at once just now."""
 
 
@@ -104,7 +104,9 @@ def _on_dask(bench: Bench, scheduler: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A cluster needs Dask. Install it with: pip install 'rbmcore[cluster]'") from None
+        raise InputError(
+            'A cluster needs Dask. In a clone of RBM Lab, run: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

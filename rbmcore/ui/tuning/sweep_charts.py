@@ -144,7 +144,8 @@ def heat_map(plan: Plan, trials: Sequence[Trial], selected: int) -> Clickable:
             cells | {"data": [frame(t) for t in scored if t.number == selected], "silent": True, "z": 3},
         ],
     }
-    hint = "Brighter is better, ★ is the best and ✕ diverged. Click a trial to see its filters."
+    pruned = ", small dots were pruned" if any(trial.state == PRUNED for trial in others) else ""
+    hint = f"Brighter is better; ★ is the best{pruned} and ✕ diverged. Click a trial to see its filters."
     return Clickable(Chart(f"Accuracy by {plan.scoring}", hint, option), _numbers(scored, others))
 
 

@@ -47,9 +47,9 @@ def _model() -> tuple[str, Dataset, Settings]:
     key = st.selectbox(
         "Dataset", keys, keys.index(lab.dataset) if lab.dataset in keys else 0, datasets.__getitem__
     )
-    method = st.selectbox(
-        "Method", [*METHODS], [*METHODS].index(lab.method), lambda name: METHODS[name].title
-    )
+    methods = [name for name in METHODS if any(s.group == ESSENTIAL for s in settings_of(name).values())]
+    first = methods.index(lab.method) if lab.method in methods else 0
+    method = st.selectbox("Method", methods, first, lambda name: METHODS[name].title)
     data = open_data(key)
     presets = presets_for(data, method)
     as_lab = (key, method) == (lab.dataset, lab.method)
@@ -123,8 +123,11 @@ def show_form() -> None:
         options, workers = _search(folds)
     with st.expander("Settings that stay fixed"):
         fixed = [setting for name, setting in settings_of(base.method).items() if name not in vary]
-        settings_grid(fixed, base, st.session_state["tune.fixed"], "tune.fixed", across=5)
+        settings_grid(fixed, base, st.session_state["tune.fixed"], "tune.fixed", across=4)
 
+    if not vary:
+        st.info("Pick at least one setting to vary.", icon=":material/tune:")
+        return
     plan = Plan.of(base, vary, **options)
     cost = _cost(key, plan.record(), workers)
     if advice := plan.advice():

@@ -44,7 +44,8 @@ def _importances(sweep: Sweep, n_trials: int) -> dict[str, float]:
 
 
 def caption(sweep: Sweep, running: bool) -> str:
-    return f"{sweep.plan.n_trials} trials · {'running' if running else shelf.when(sweep.created)}"
+    trials = f"{sweep.plan.n_trials} trials" if sweep.plan.n_trials > 1 else "1 trial"
+    return f"{trials} · {'running' if running else shelf.when(sweep.created)}"
 
 
 def _data(sweep: Sweep) -> Dataset:
