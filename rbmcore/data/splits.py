@@ -20,7 +20,7 @@ def balanced_order(y: Labels, seed: int) -> Labels:
 
 
 def split_by_class(y: Labels, share: float, seed: int) -> tuple[Labels, Labels]:
-    """Shuffled row numbers (kept, held out), with `share` of each class held out and one row at least kept."""
+    """Shuffled row numbers (kept, held out), with `share` of each class held out and a row at least kept."""
     order = balanced_order(y, seed)
     kept = max(len(y) - round(share * len(y)), len(np.unique(y)))
     return order[:kept], order[kept:]

@@ -63,12 +63,13 @@ def tiles(rows: Rows, data: Dataset, *, signed: bool = True) -> Rows | None:
 
 
 def _shades(values: Rows, data: Dataset, signed: bool) -> NDArray[np.uint8]:
+    unit: NDArray[np.floating] = values
     if signed:
         peaks = np.abs(values).max(axis=tuple(range(1, values.ndim)), keepdims=True)
-        values = values / np.maximum(peaks, FAINTEST * float(peaks.max()) + 1e-12) / 2 + 0.5
+        unit = values / np.maximum(peaks, FAINTEST * float(peaks.max()) + 1e-12) / 2 + 0.5
     elif data.visible == "gaussian":
-        values = values / 5 + 0.5
-    return (np.nan_to_num(values).clip(0, 1) * (SHADES - 1) + 0.5).astype(np.uint8)
+        unit = values / 5 + 0.5
+    return (np.nan_to_num(unit).clip(0, 1) * (SHADES - 1) + 0.5).astype(np.uint8)
 
 
 def _strips(rows: Rows, data: Dataset, signed: bool, labels: Sequence[str]) -> Mosaic:

@@ -63,7 +63,7 @@ def test_a_killed_sweep_leaves_no_worker_behind_and_loses_no_finished_trial(digi
 @pytest.fixture
 def cluster(tmp_path):
     """`dask scheduler` and two `dask worker`s: a client, and each worker's process by its name."""
-    distributed = pytest.importorskip("distributed", reason="needs rbmcore[cluster]")
+    distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
     note = tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     local += ["--scheduler-file", str(note)]
@@ -105,7 +105,7 @@ def test_a_sweep_on_dask_survives_a_killed_worker_with_the_same_results(digits, 
 
 
 def test_a_scheduler_that_does_not_answer_is_a_message(digits, monkeypatch):
-    pytest.importorskip("distributed", reason="needs rbmcore[cluster]")
+    pytest.importorskip("distributed", reason="needs the extra `cluster`")
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1"}))
     with socket.socket() as ours, pytest.raises(InputError, match="No Dask scheduler answers"):
