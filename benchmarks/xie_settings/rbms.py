@@ -1,7 +1,8 @@
-"""Cross-validate Xie's RBMs: python -m benchmarks.xie_settings.rbms [--centred] [DATASET]...
+"""Cross-validate Xie's RBMs: python -m benchmarks.xie_settings.rbms [--centred] [--sampled] [DATASET]...
 
 Prints each candidate's mean validation accuracy after each number of epochs. The first round keeps Xie's
-optimiser; --centred is the second, with centred inputs, a falling rate and one Gibbs step.
+optimiser; --centred is the second, with centred inputs, a falling rate and one Gibbs step. --sampled draws
+x⁻ instead of taking its mean, which the paper leaves open.
 """
 
 import argparse
@@ -49,7 +50,7 @@ def candidates() -> list[dict[str, Any]]:
     return found
 
 
-def run_fold(name: str, number: int, centred: bool) -> dict[str, dict[int, float]]:
+def run_fold(name: str, number: int, centred: bool, sampled: bool) -> dict[str, dict[int, float]]:
     torch.set_num_threads(1)
     fold, dip = folds(name, N_FOLDS)[number], DIP[name]
     later = [dip + more for more in EPOCHS_AFTER_DIP[name]]
@@ -57,7 +58,7 @@ def run_fold(name: str, number: int, centred: bool) -> dict[str, dict[int, float
         dip, *later = CENTRED_EPOCHS[name]
 
     def start(method: str, **changes: Any) -> Trainer:
-        changes |= CENTRED if centred else {}
+        changes |= {"sample_visible": sampled} | (CENTRED if centred else {})
         settings = resolve(fold, method, "paper", epochs=later[-1], seed=number, device="cpu", **changes)
         return Trainer(settings, split_dataset(fold, settings).task)
 
@@ -85,10 +86,11 @@ def main() -> None:
     parser.add_argument("datasets", nargs="*", default=list(HEADLINE))
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--centred", action="store_true")
+    parser.add_argument("--sampled", action="store_true")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.workers) as pool:
         work = {
-            name: [pool.submit(run_fold, name, n, options.centred) for n in range(N_FOLDS)]
+            name: [pool.submit(run_fold, name, n, options.centred, options.sampled) for n in range(N_FOLDS)]
             for name in options.datasets
         }
         for name, futures in work.items():
