@@ -1,0 +1,51 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rbmcore.experiments.reproduction.papers import EXPERIMENTS
+from rbmcore.paths import app_dir
+
+
+def papers(name):
+    app = AppTest.from_file(app_dir() / "app.py", default_timeout=120).switch_page("pages/papers.py")
+    app.session_state["experiment"] = name
+    app.run()
+    assert not app.exception
+    assert not app.error
+    return app
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_every_cell_shows_on_first_start_without_any_data(name):
+    app = papers(name)
+    cells = [cell for table in EXPERIMENTS[name].tables for cell in table.cells]
+    assert len([button for button in app.button if "/" in (button.key or "")]) == sum(
+        cell.job is not None for cell in cells
+    )
+    assert sum("*cited*" in text.value for text in app.markdown) == sum(cell.job is None for cell in cells)
+
+
+def test_cells_that_were_not_run_say_so_and_offer_the_download():
+    app = papers("luo-norb")
+    assert "not run" in app.button[0].label
+    app.button[0].click().run()
+    assert app.button(key="download").label == "Download 262.7 MB"
+
+
+def test_own_results_can_be_shown_instead(cli, real_data):
+    cli("reproduce", "xie-mnist-1k", "--only", "nn")
+    app = papers("xie-mnist-1k")
+    cell = "The paper's methods/PCA/300"
+    assert "not run" not in app.button(key=cell).label
+    app.radio[0].set_value("This machine").run()
+    assert "not run" in app.button(key=cell).label
+
+
+def test_a_cell_opens_in_the_lab_with_its_settings(real_data):
+    app = papers("xie-pendigits")
+    app.button(key="The paper's methods/MFA-RBM/100").click().run()
+    assert "--method mfa-rbm --preset paper --set n_hidden=100" in app.code[0].value
+    app.button(key="The paper's methods/MFA-RBM/100").click()  # AppTest reruns the page, not just the dialog
+    next(button for button in app.button if button.label == "Open in the lab").click().run()
+    plan = app.session_state["plan"]
+    assert (plan.dataset, plan.method) == ("pendigits", "mfa-rbm")
+    assert plan.changes == {"n_hidden": 100, "cd_steps": 3, "validation": 0}
