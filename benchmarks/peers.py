@@ -11,7 +11,7 @@ from sklearn.neural_network import BernoulliRBM
 from benchmarks.timing import Row, mnist_rows, ratio_row, side_by_side
 from rbmcore import RBM
 
-ROWS, UNITS, BATCH, EPOCHS = 10_000, 500, 100, 2
+ROWS, UNITS, BATCH, EPOCHS = 10_000, 500, 100, 5
 UPDATES = EPOCHS * ROWS // BATCH
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 import torch
 
-from benchmarks.timing import Row, mnist_rows, ratio_row, side_by_side
+from benchmarks.timing import REPEATS, Row, mnist_rows, ratio_row, side_by_side
 from rbmcore import RBM
 from rbmcore.models.routing import Masked
 from rbmcore.training.learners.hybrid import HybridLearner
@@ -19,7 +19,8 @@ from rbmcore.training.settings import SUBSPACE
 from rbmcore.training.split import make_task
 from rbmcore.training.trainer import Trainer
 
-ROWS = 5000
+ROWS, TURNS = 5000, 4 * REPEATS
+"""Many turns, so that a ratio near 1 stands out from the machine's noise."""
 
 
 def _trainer(method: str, n_classes: int = 10, **changes: Any) -> Trainer:
@@ -41,7 +42,7 @@ def _epoch(trainer: Trainer) -> Callable[[], None]:
 
 def regularisers() -> Iterator[Row]:
     jobs = {method: _epoch(_trainer(method, n_hidden=500, cd_steps=3, dip=0)) for method in SUBSPACE}
-    seconds = side_by_side(jobs | {"rbm": _epoch(_trainer("rbm", n_hidden=500, cd_steps=3))})
+    seconds = side_by_side(jobs | {"rbm": _epoch(_trainer("rbm", n_hidden=500, cd_steps=3))}, TURNS)
     for method in SUBSPACE:
         yield ratio_row(
             f"an epoch of {method} against a plain one", seconds[method], seconds["rbm"], "the time"
@@ -55,7 +56,7 @@ def hybrid() -> Iterator[Row]:
         )
         assert isinstance(masked.learner, HybridLearner)
         masked.learner.model.route = Masked
-        seconds = side_by_side({"stacked": _epoch(stacked), "masked": _epoch(masked)})
+        seconds = side_by_side({"stacked": _epoch(stacked), "masked": _epoch(masked)}, TURNS)
         work = f"hybrid R{relevant}IR{irrelevant}, {n_classes} classes, against the dense masked form"
         yield ratio_row(work, seconds["masked"], seconds["stacked"], "faster")
 

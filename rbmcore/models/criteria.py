@@ -9,10 +9,6 @@ NO_SCATTER = 1e-9
 """Between-class scatter below this, or this share of the within-class scatter, is rounding."""
 
 
-def laplacian(edges: Tensor) -> Tensor:
-    return torch.diag(edges.sum(1)) - edges
-
-
 def fisher_slope(h: Tensor, graphs: Graphs) -> Tensor:
     """Of L₂ = sw / sb (Xie eq. 15, Algorithm 1). Zero when the classes do not scatter, as with one class."""
     # These graphs' rows sum to 1 and 0, and Aw·H holds each row's class mean, so one product gives both:
@@ -26,4 +22,6 @@ def fisher_slope(h: Tensor, graphs: Graphs) -> Tensor:
 
 def marginal_slope(h: Tensor, graphs: Graphs) -> Tensor:
     """Of L₂ = Σᵢⱼ (Aw − Ab)ᵢⱼ ‖hᵢ − hⱼ‖² (Xie eq. 17)."""
-    return laplacian(graphs.within - graphs.between).mul_(4) @ h
+    edges = graphs.between - graphs.within
+    edges.diagonal().sub_(edges.sum(1))  # now Lw − Lb
+    return edges.mul_(4) @ h

@@ -5,6 +5,7 @@ No shape here depends on the tensors' values, so a GPU never has to wait for the
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -38,25 +39,29 @@ def _nearest(distances: Tensor, k: int) -> Tensor:
     return torch.zeros_like(distances).scatter_(1, columns, (found < torch.inf).to(distances.dtype))
 
 
-def _argsort(keys: Tensor) -> Tensor:
+def _sorted(keys: Tensor) -> Tensor:
     # numpy's vectorised sort is several times faster than torch's on the CPU.
-    return torch.from_numpy(keys.numpy().argsort()) if keys.device.type == "cpu" else keys.argsort()
+    return torch.from_numpy(np.sort(keys.numpy())) if keys.device.type == "cpu" else keys.sort().values
 
 
 def _closest_pairs(distances: Tensor, y: Tensor, k: int) -> Tensor:
-    """True at the k smallest entries among the rows of each class."""
-    # Floats that are not negative sort as their bits do, so one key orders pairs by class, then by distance.
-    order = _argsort(((y << 32)[:, None] + distances.view(torch.int32)).flatten())
-    classes, count = y.sort().values, torch.arange(len(y), device=y.device)
-    rank_in_class = ((count - torch.searchsorted(classes, classes)) * len(y))[:, None] + count  # of `order`
-    chosen = (rank_in_class < k).flatten()
-    return torch.empty_like(chosen).scatter_(0, order, chosen).view_as(distances)
+    """True at the k smallest entries among the rows of each class. Ties go to the first."""
+    size, classes = len(y), _sorted(y)
+    start, end = (torch.searchsorted(classes, y, right=right) for right in (False, True))
+    # Floats that are not negative sort as their bits do, so one integer orders the pairs by class, distance
+    # and place. Past 1024 rows, the distance gives up its last few bits to make room.
+    bits = (size - 1).bit_length()
+    spare = max(3 * bits - 32, 0)
+    keys = torch.arange(size**2, device=y.device).view(size, size)
+    keys.add_(distances.view(torch.int32) >> spare, alpha=4**bits).add_(start[:, None] << (63 - bits))
+    last = torch.minimum(start * size + k, end * size) - 1  # where each row's class makes its cut
+    return keys <= _sorted(keys.flatten())[last, None]
 
 
 def _heat(edges: Tensor, distances: Tensor) -> Tensor:
-    """Xie eq. 20 and 21, with τ the mean squared length of the graph's edges."""
-    tau = (edges * distances).sum() / edges.sum().clamp(min=1)
-    return (distances / -tau.clamp(min=1e-12)).clamp_(min=-80).exp_().mul_(edges)
+    """Xie eq. 20 and 21 for a stack of graphs, with τ the mean squared length of each one's edges."""
+    tau = (edges * distances).sum((1, 2), keepdim=True) / edges.sum((1, 2), keepdim=True).clamp_(min=1)
+    return (distances / -tau.clamp_(min=1e-12)).clamp_(min=-80).exp_().mul_(edges)
 
 
 def marginal_graphs(x: Tensor, y: Tensor, *, k1: int, k2: int, heat: bool) -> Graphs:
@@ -68,6 +73,6 @@ def marginal_graphs(x: Tensor, y: Tensor, *, k1: int, k2: int, heat: bool) -> Gr
     other = y[:, None] != y
     within = _nearest(distances.masked_fill(other, torch.inf).fill_diagonal_(torch.inf), k1)
     chosen = other & _closest_pairs(torch.where(other, distances, torch.inf), y, k2) if k2 else other
-    between = chosen.to(x.dtype)
-    within, between = torch.maximum(within, within.T), torch.maximum(between, between.T)
-    return Graphs(_heat(within, distances), _heat(between, distances)) if heat else Graphs(within, between)
+    edges = torch.stack([within, chosen.to(x.dtype)])
+    edges = torch.maximum(edges, edges.mT)
+    return Graphs(*(_heat(edges, distances) if heat else edges))

@@ -72,7 +72,8 @@ class RBMModel:
         end, h = chain.steps[-1], chain.h
         if penalty_slope is not None:
             # δ of Algorithm 1 multiplies the same x as the positive phase, so it joins that product.
-            h = h - penalty_slope * h * (1 - h)
+            steepness = h.addcmul(h, h, value=-1)  # h(1 − h)
+            h = h.addcmul(penalty_slope, steepness, value=-1)
         hidden = torch.cat([h, -end.h])  # (2K, F)
         return {
             "weights": Outer(hidden, self.visible.centred(torch.cat([chain.x, end.x]))),

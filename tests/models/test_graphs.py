@@ -26,12 +26,18 @@ def test_marginal_graphs_match_a_plain_loop(y, k1, k2, heat):
     assert_close(tuple(graphs), spec.marginal_graphs(x, y, k1, k2, heat), atol=1e-4, rtol=1e-4)
 
 
-def test_k2_counts_pairs_for_each_class_even_among_ties():
+def test_k2_counts_pairs_for_each_class_and_ties_go_to_the_first():
     graphs = marginal_graphs(torch.ones(6, 3), torch.tensor([0, 0, 0, 1, 1, 1]), k1=2, k2=2, heat=True)
-    within, between = graphs.edge_counts()
-    assert within == 6
-    assert 2 <= between <= 4
+    assert graphs.edge_counts() == (6, 3)
+    assert graphs.between.triu().nonzero().tolist() == [[0, 3], [0, 4], [1, 3]]
     assert set(graphs.between.flatten().tolist()) == {0, 1}  # τ = 0 leaves the weights at 1
+
+
+def test_the_closest_pairs_of_a_batch_past_1024_rows():
+    x, y = Noise(0).uniform("x", (1100, 30)), torch.arange(1100) % 2 * 70_000
+    apart = torch.cdist(x.double(), x.double()).masked_fill(y[:, None] == y, torch.inf)
+    between = marginal_graphs(x, y, k1=1, k2=7, heat=False).between
+    assert torch.equal(between.bool(), apart <= apart.flatten().kthvalue(14).values + 1e-9)
 
 
 @given(labels, st.integers(1, 4), st.sampled_from([0, 1, 1e4]))
