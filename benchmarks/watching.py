@@ -3,9 +3,11 @@
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import torch
 from playwright.sync_api import Page
 
 from benchmarks.serving import WATCH_FRAMES, button, chromium, new_visitor, serve
@@ -14,6 +16,7 @@ from rbmcore import load_dataset
 from rbmcore.training.methods import DEFAULT_METHOD
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
+from rbmcore.ui.scheduler import share_out
 
 REPEATS = 3
 STATUS = "document.querySelector('.status .progress')?.textContent"
@@ -31,9 +34,13 @@ def seconds_until(page: Page, label: str, condition: str) -> float:
     return float(button(page, label).evaluate(CLICK_AND_WAIT, condition))
 
 
-def _unwatched_seconds() -> float:
-    data = load_dataset()
-    return Run(data, resolve(data, DEFAULT_METHOD, device="cpu")).train(measure=False).seconds
+def _unwatched_seconds(threads: int) -> float:
+    data, before = load_dataset(), torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        return Run(data, resolve(data, DEFAULT_METHOD, device="cpu")).train(measure=False).seconds
+    finally:
+        torch.set_num_threads(before)
 
 
 def _median_row(work: str, measure: Callable[[], float]) -> Row:
@@ -76,11 +83,15 @@ def run() -> Iterator[Row]:
             reset()
             page.get_by_role("combobox", name="Speed").click()
             page.get_by_role("option", name="Full speed").click()
-            watched, unwatched = [], []
+            cores = torch.get_num_threads()
+            threads = {"the app's threads": share_out(cores)[1], "every core": cores}
+            watched, unwatched = [], defaultdict(list)
             for _ in range(REPEATS):
-                unwatched.append(_unwatched_seconds())
+                for name, count in threads.items():
+                    unwatched[name].append(_unwatched_seconds(count))
                 watched.append(seconds_until(page, "Play", f"/Scoring|Finished/.test({STATUS})"))
                 reset()
-            alone, shown = statistics.median(unwatched), statistics.median(watched)
-            speed = f"{alone / shown:.0%} of the speed"
-            yield Row("the default demo, watched against unwatched", speed, f"{shown:.1f} s to {alone:.1f} s")
+            for name, seconds in unwatched.items():
+                alone, shown = statistics.median(seconds), statistics.median(watched)
+                work = f"the default demo, watched against unwatched on {name}"
+                yield Row(work, f"{alone / shown:.0%} of the speed", f"{shown:.1f} s to {alone:.1f} s")

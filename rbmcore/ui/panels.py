@@ -15,7 +15,7 @@ from rbmcore.viz.charts import Chart
 from rbmcore.viz.filters import Exhibit
 from rbmcore.viz.frame import Frame
 
-TICK_SECONDS = 0.33
+TICK_SECONDS = 0.42
 QUEUED_TICK_SECONDS = 2.0
 CHART_HEIGHT = 280
 

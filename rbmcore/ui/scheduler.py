@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import math
 import os
 import threading
 import time
@@ -104,11 +105,21 @@ class Scheduler:
 _starting = threading.Lock()
 
 
+def share_out(cores: int) -> tuple[int, int]:
+    """How many workers, and threads for each.
+
+    One core is left to the pages and the browser: torch's threads spin while they wait for each other, so
+    one that loses its core stalls the rest.
+    """
+    usable = max(cores - 1, 1)
+    workers = math.ceil(usable / THREADS_A_WORKER)
+    return workers, usable // workers
+
+
 @cache
 def _start() -> Scheduler:
-    cores = min(torch.get_num_threads(), os.cpu_count() or 1)
-    threads = min(cores, THREADS_A_WORKER)
-    workers = cores // threads
+    workers, threads = share_out(min(torch.get_num_threads(), os.cpu_count() or 1))
+    torch.set_num_threads(threads)
     started = Scheduler(workers, threads, workers * PLAYING_A_WORKER)
     atexit.register(started.stop)
     return started
