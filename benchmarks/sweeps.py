@@ -1,10 +1,12 @@
 """A dip x λ grid with the epochs before dip shared, against training each trial from scratch."""
 
+import multiprocessing
+import statistics
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks.timing import Row, ratio_row
 from rbmcore import load_dataset
@@ -13,42 +15,33 @@ from rbmcore.experiments.sweeps.plan import GRID_PRESETS, Plan
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.training.presets import resolve
 
-
-class Times(NamedTuple):
-    shared: float
-    from_scratch: float
-    trials: int
-
-    @property
-    def ratio(self) -> float:
-        return self.from_scratch / self.shared
+DIPS = 3
 
 
-def time_sweeps(dataset: str = "mnist-5k", preset: str = "small", dips: int = 4) -> Times:
-    """Whole sweeps on one worker, with their scoring and saving. Raises if any score differs.
+def _timed_sweep(share: bool) -> tuple[float, list[object]]:
+    """A whole sweep on one worker, with its scoring and saving: the seconds, and each trial's results.
 
-    The grid is Xie's for FDA-RBM, on the validation split: the paper's eleven values of λ, and `dips` values
+    The grid is Xie's for FDA-RBM, on the validation split: the paper's eleven values of λ, and DIPS values
     of dip, each in the middle of an equal part of its range, so that their mean is that of the full grid.
     """
-    data = load_dataset(dataset)
-    base = resolve(data, "fda-rbm", preset)
+    data = load_dataset("mnist-5k")
+    base = resolve(data, "fda-rbm", device="cpu")
     all_dips, lams = (axis.values for axis in Plan.of(base, GRID_PRESETS["xie-lam"].vary(base)).axes)
-    some_dips = [all_dips[(2 * part + 1) * len(all_dips) // (2 * dips)] for part in range(dips)]
-    plan = Plan.of(base, {"dip": ",".join(map(str, some_dips)), "lam": ",".join(map(str, lams))})
-    seconds, scores = [], []
+    dips = [all_dips[(2 * part + 1) * len(all_dips) // (2 * DIPS)] for part in range(DIPS)]
+    plan = Plan.of(base, {"dip": ",".join(map(str, dips)), "lam": ",".join(map(str, lams))})
     with tempfile.TemporaryDirectory() as home:
-        for share in (True, False):
-            sweep = Sweep.create(data, plan, home=Path(home))
-            started = time.perf_counter()
-            run_sweep(sweep, workers=1, share=share)
-            seconds.append(time.perf_counter() - started)
-            scores.append([(trial.params, trial.scores, trial.curve) for trial in sweep.trials()])
-    if scores[0] != scores[1]:
-        raise AssertionError("Sharing epochs changed a trial's result.")
-    return Times(seconds[0], seconds[1], plan.n_trials)
+        sweep = Sweep.create(data, plan, home=Path(home))
+        started = time.perf_counter()
+        run_sweep(sweep, workers=1, share=share)
+        seconds = time.perf_counter() - started
+        return seconds, [(trial.params, trial.scores, trial.curve) for trial in sweep.trials()]
 
 
 def run() -> Iterator[Row]:
-    times = time_sweeps()
-    work = f"A dip x λ grid of {times.trials} FDA-RBM trials on mnist-5k, sharing the epochs before dip"
-    yield ratio_row(work, times.from_scratch, times.shared, "faster than each from scratch")
+    # One core trains from scratch while another shares three times, so that a slow spell hits both.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        (from_scratch, trials), *shared = pool.map(_timed_sweep, (False, True, True, True))
+    if any(again != trials for _, again in shared):
+        raise AssertionError("Sharing epochs changed a trial's result.")
+    work = f"a dip x λ grid of {len(trials)} FDA-RBM trials, sharing the epochs before dip"
+    yield ratio_row(work, from_scratch, statistics.mean(seconds for seconds, _ in shared), "faster")
