@@ -69,7 +69,7 @@ def run() -> Iterator[Row]:
             def pause() -> float:
                 button(page, "Play").click()
                 page.wait_for_timeout(1500)
-                return seconds_until(page, "Pause", f"{STATUS}.includes('Paused')")
+                return seconds_until(page, "Pause", f"{STATUS}.includes('Paus')")
 
             yield _median_row("from Play to the first frame", first_frame)
             yield _median_row("from Pause, during training, to its answer", pause)

@@ -2,22 +2,28 @@
 
 import streamlit as st
 
-from rbmcore.data.catalogue import CATALOGUE, DEFAULT_DATASET
+from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.data.sources import megabytes
 from rbmcore.paths import asset
 from rbmcore.ui import catalogue, session
+from rbmcore.ui.choices import linked
 from rbmcore.ui.datasets import open_data
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
+from rbmcore.ui.widgets import controlled
 
 enter(__file__)
 st.html(asset("papers.css"))
 
+name, choose = linked("datasets", "show", CATALOGUE)
 with st.sidebar:
-    name = st.radio(
-        "Dataset",
-        list(CATALOGUE),
-        index=list(CATALOGUE).index(DEFAULT_DATASET),
+    controlled(
+        st.radio,
+        "datasets.picker",
+        name,
+        choose,
+        label="Dataset",
+        options=list(CATALOGUE),
         format_func=lambda name: CATALOGUE[name].title,
         captions=[
             "built in"
@@ -27,8 +33,6 @@ with st.sidebar:
             else f"{megabytes(entry.source.size)} to download"
             for entry in CATALOGUE.values()
         ],
-        key="show",
-        bind="query-params",
     )
 entry = CATALOGUE[name]
 

@@ -1,8 +1,8 @@
 """Inspect: poke a trained model."""
 
+from rbmcore.ui.choices import linked_choice
 from rbmcore.ui.shell import enter
 from rbmcore.ui.teaching import inspect_filters, inspect_generation, inspect_input, inspect_mistakes
-from rbmcore.ui.teaching.layout import linked_choice
 from rbmcore.ui.teaching.subject import choose_subject
 
 enter(__file__)

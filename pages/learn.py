@@ -3,9 +3,9 @@
 import streamlit as st
 
 from rbmcore.experiments.teaching.lessons import find_lessons
+from rbmcore.ui.choices import linked_choice
 from rbmcore.ui.shell import enter
 from rbmcore.ui.teaching import lesson_view
-from rbmcore.ui.teaching.layout import linked_choice
 from rbmcore.ui.text import plain
 
 enter(__file__)

@@ -7,6 +7,7 @@ from rbmcore.experiments.reproduction.papers import CITATIONS, EXPERIMENTS
 from rbmcore.experiments.reproduction.report import flat_rows
 from rbmcore.experiments.reproduction.results import Results, own_folder, shipped_folder
 from rbmcore.paths import asset
+from rbmcore.ui.choices import linked_choice
 from rbmcore.ui.papers import exhibits, tables
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
@@ -16,16 +17,7 @@ st.html(asset("papers.css"))
 
 st.subheader("The papers, run again", anchor=False)
 titles = {name: f"{one.paper}, {one.title}" for name, one in EXPERIMENTS.items()}
-name = st.segmented_control(
-    "Experiment",
-    list(titles),
-    default=next(iter(titles)),
-    required=True,
-    format_func=titles.__getitem__,
-    label_visibility="collapsed",
-    key="experiment",
-    bind="query-params",
-)
+name = linked_choice("papers", "experiment", titles, "Experiment")
 experiment = EXPERIMENTS[name]
 
 own = {"This machine": Results(own_folder(), name), "Quick mode": Results(own_folder(quick=True), name)}

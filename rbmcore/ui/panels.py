@@ -54,6 +54,8 @@ def _activity(live: LiveRun, frame: Frame) -> str:
         return "The twin is catching up"
     if frame.done:
         return "Finished" if frame.final else "Scoring on all rows"
+    if not live.playing and frame.epoch and (live.busy or frame is not live.frame):
+        return "Pausing"
     if not live.playing:
         return "Paused" if frame.epoch else "Ready: press Play"
     if (left := live.seconds_left) is None:

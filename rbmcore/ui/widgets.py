@@ -19,7 +19,8 @@ def controlled(
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
     # The value is its default too, or a widget that mounts late would report its first option as a change.
-    more |= {"index": list(more["options"]).index(value)} if widget is st.selectbox else {"value": value}
+    by_index = widget in (st.selectbox, st.radio)
+    more |= {"index": list(more["options"]).index(value)} if by_index else {"value": value}
     widget(key=key, on_change=lambda: on_change(st.session_state[key]), **more)
 
 

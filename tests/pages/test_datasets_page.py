@@ -1,13 +1,13 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from rbmcore.paths import app_dir
+from rbmcore.paths import page_path
 from tests.data.stand_ins import mirror, write_norb
 
 
 def datasets(name):
-    app = AppTest.from_file(app_dir() / "app.py", default_timeout=120).switch_page("pages/datasets.py")
-    app.session_state["show"] = name
+    app = AppTest.from_file(page_path("datasets"), default_timeout=120)
+    app.query_params["show"] = name
     app.run()
     assert not app.exception
     assert not app.error

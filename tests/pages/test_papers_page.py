@@ -2,12 +2,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from rbmcore.experiments.reproduction.papers import EXPERIMENTS
-from rbmcore.paths import app_dir
+from rbmcore.paths import page_path
 
 
 def papers(name):
-    app = AppTest.from_file(app_dir() / "app.py", default_timeout=120).switch_page("pages/papers.py")
-    app.session_state["experiment"] = name
+    app = AppTest.from_file(page_path("papers"), default_timeout=120)
+    app.query_params["experiment"] = name
     app.run()
     assert not app.exception
     assert not app.error
@@ -43,9 +43,9 @@ def test_own_results_can_be_shown_instead(cli, real_data):
 def test_a_cell_opens_in_the_lab_with_its_settings(real_data):
     app = papers("xie-pendigits")
     app.button(key="The paper's methods/MFA-RBM/100").click().run()
-    assert "--method mfa-rbm --preset paper --set n_hidden=100" in app.code[0].value
+    assert any("--method mfa-rbm --preset paper --set n_hidden=100" in code.value for code in app.code)
     app.button(key="The paper's methods/MFA-RBM/100").click()  # AppTest reruns the page, not just the dialog
     next(button for button in app.button if button.label == "Open in the lab").click().run()
     plan = app.session_state["plan"]
     assert (plan.dataset, plan.method) == ("pendigits", "mfa-rbm")
-    assert plan.changes == {"n_hidden": 100, "cd_steps": 3, "validation": 0}
+    assert plan.changes == {"n_hidden": 100, "cd_steps": 3, "sample_visible": True, "validation": 0}

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rbmcore.experiments.teaching.trace import Trace, ready_copy, trace_update
 from rbmcore.training.run import Run
-from rbmcore.ui.teaching.layout import button_row
+from rbmcore.ui.choices import button_row
 from rbmcore.ui.teaching.slow_motion import stages
 from rbmcore.ui.teaching.subject import Subject
 from rbmcore.ui.text import guarded, plain
