@@ -7,12 +7,14 @@ export default function ({ parentElement, data, setTriggerValue }) {
   grid.style.aspectRatio = data.aspect ?? "auto";
   grid.style.height = data.aspect ? "auto" : `${data.lines * 1.25}rem`;
   grid.style.maxWidth = data.aspect ? `${data.lines * 3.6 * data.aspect}rem` : "none";
+  // Heat strips do not speak for themselves, so their names stand beside them.
+  grid.classList.toggle("strips", !data.aspect);
+  grid.style.setProperty("--gutter", `min(${0.4 * Math.max(...data.tiles.map(([, name]) => name.length)) + 0.8}rem, 45%)`);
   // Buttons are kept from one run to the next, so that the keyboard's focus stays where it was.
   while (grid.children.length > data.tiles.length) grid.lastChild.remove();
   data.tiles.forEach(([value, name], place) => {
     const button = grid.children[place] ?? grid.appendChild(document.createElement("button"));
     button.title = name;
-    button.dataset.caption = data.aspect ? "" : name; // heat strips do not speak for themselves
     button.setAttribute("aria-label", name);
     button.setAttribute("aria-pressed", value === data.chosen);
     button.onclick = () => setTriggerValue("picked", value);

@@ -2,7 +2,9 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from html import escape
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,8 +72,15 @@ def _edges(weights: Rows | None, points: NDArray[np.float64], colour: str) -> st
     return f'<g stroke="{colour}" stroke-opacity="{opacity:.3f}">{"".join(lines)}</g>'
 
 
-def _disc(place: NDArray[np.float64], label: int, data: Dataset) -> str:
-    initials = "".join(filter(str.isprintable, data.class_names[label]))[:2]
+def short_names(names: Sequence[str]) -> list[str]:
+    """Two letters a class: the first two after any shared start or, if those clash, the class's number."""
+    printable = ["".join(filter(str.isprintable, name)) for name in names]
+    shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*printable, strict=False))))
+    short = [name[shared:].strip()[:2] or name[:2] for name in printable]
+    return short if len(set(short)) == len(short) else [str(label + 1) for label in range(len(names))]
+
+
+def _disc(place: NDArray[np.float64], label: int, initials: str) -> str:
     return (
         f'<circle cx="{place[0]:.2f}" cy="{place[1]:.2f}" r="0.5" fill="{CLASSES[label % len(CLASSES)]}"/>'
         f'<text x="{place[0]:.2f}" y="{place[1] + 0.17:.2f}" font-size="0.5" font-family="sans-serif" '
@@ -89,11 +98,12 @@ def _thumbnail(place: NDArray[np.float64], row: Rows, data: Dataset) -> str:
 
 
 def graph_picture(x: Rows, y: Labels, data: Dataset, within: Rows | None, between: Rows | None) -> str:
-    """An SVG data URI. A table's rows are discs that bear the start of their class's name."""
+    """An SVG data URI. A table's rows are discs that bear their class's short name."""
     points, is_table = places(y), tiles(x[:1], data, signed=False) is None
     parts = [_edges(between, points, BETWEEN), _edges(within, points, WITHIN)]
+    names = short_names(data.class_names)
     for row, label, place in zip(x, y, points, strict=True):
-        parts.append(_disc(place, label, data) if is_table else _thumbnail(place, row, data))
+        parts.append(_disc(place, label, names[label]) if is_table else _thumbnail(place, row, data))
     low, size = points.min(0) - 0.7, np.ptp(points, axis=0) + 1.4
     svg = (
         '<svg xmlns="http://www.w3.org/2000/svg" '

@@ -8,7 +8,7 @@ import torch
 from scipy.spatial.distance import pdist
 
 from rbmcore.models.graphs import marginal_graphs
-from rbmcore.viz.batch_graphs import adjacency, graph_picture, places
+from rbmcore.viz.batch_graphs import adjacency, graph_picture, places, short_names
 
 
 def drawn(data, graphs):
@@ -29,8 +29,8 @@ def test_every_edge_and_row_is_drawn(digits, graphs):
 
 
 def test_a_tables_class_names_stay_text(digits, graphs):
-    svg = drawn(replace(digits, image_shape=None, class_names=("<\0&",) * 10), graphs)
-    assert [text.text for text in svg.findall("{*}text")] == ["<&"] * 30
+    svg = drawn(replace(digits, image_shape=None, class_names=tuple(f"{n}\0<&" for n in range(10))), graphs)
+    assert {text.text[1:] for text in svg.findall("{*}text")} == {"<"}
 
 
 @pytest.mark.parametrize("n_classes", [1, 2, 10, 101])
@@ -43,3 +43,8 @@ def test_the_matrix_is_sorted_by_class():
     y = np.array([1, 0, 1, 0])
     pixels = adjacency((y[:, None] == y).astype(np.float32), y, pulls=True).pixels
     assert np.array_equal(pixels < 127, np.kron(np.eye(2), np.ones((2, 2))))
+
+
+def test_no_two_classes_share_a_short_name():
+    assert short_names(["Iris setosa", "Iris versicolor", "Iris virginica"]) == ["se", "ve", "vi"]
+    assert short_names(["cat", "car", "dog"]) == ["1", "2", "3"]
