@@ -10,12 +10,12 @@ import streamlit as st
 from rbmcore.training.run import best_point
 from rbmcore.ui.live import LiveRun
 from rbmcore.ui.presenting import enlarged
-from rbmcore.ui.text import guarded, heading_html, picture_html, plain
+from rbmcore.ui.text import Markup, guarded, heading_html, picture_html, plain
 from rbmcore.viz.charts import Chart
 from rbmcore.viz.filters import Exhibit
 from rbmcore.viz.frame import Frame
 
-TICK_SECONDS = 0.42
+TICK_SECONDS = 0.45
 QUEUED_TICK_SECONDS = 2.0
 CHART_HEIGHT = 280
 
@@ -36,7 +36,7 @@ def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)") -> N
         + (picture_html(mosaic, f"{title}. {hint}", height) if mosaic else "")
         for title, hint, colour, mosaic in items
     ]
-    st.html(f'<div class="exhibits">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>')
+    st.html(Markup(f'<div class="exhibits">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>'))
 
 
 def chart(item: Chart, key: str, height: int = CHART_HEIGHT) -> None:

@@ -40,8 +40,15 @@ def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") 
     )
 
 
+class Markup(str):
+    """HTML that `st.html` sends as it is. It dedents a plain string, which is slow with pictures inside."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
 def picture(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> None:
-    st.html(picture_html(mosaic, alt, height))
+    st.html(Markup(picture_html(mosaic, alt, height)))
 
 
 @contextmanager

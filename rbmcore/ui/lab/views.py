@@ -73,9 +73,9 @@ def show(live: LiveRun, before: panels.Outlook) -> None:
         )
 
     def draw(frame: Frame) -> None:
+        view(frame, chosen_class)  # the slow part first, so that the browser gets the whole frame at once
+        _charts(frame, charts.accuracy_chart, charts.norm_chart)
         with status_line:
             panels.status(live, frame)
-        view(frame, chosen_class)
-        _charts(frame, charts.accuracy_chart, charts.norm_chart)
 
     panels.watch(live, draw, before)
