@@ -7,9 +7,10 @@ from typing import Any
 from rbmcore.training.run import Run, passed_on
 from rbmcore.training.trainer import Event
 
-MEASURING_SHARE, SHARE_BESIDE_A_CLASSIFIER = 0.25, 0.04
+MEASURING_SHARE, SHARE_BESIDE_A_CLASSIFIER, CLASSIFYING_SHARE = 0.25, 0.03, 0.015
 """The share of the time that live measurements may take, apart from those at milestones and at the end.
-A model with its own classifier has a cheap accuracy every epoch, so its neighbour searches can be rare."""
+A model with its own classifier has a cheap accuracy, with a share of its own, so its neighbour searches can
+be rare."""
 LONG_EPOCH = 2.0
 """An epoch of more seconds than this is also measured on the way."""
 
@@ -22,7 +23,7 @@ class Race:
         self.run = run
         self.rivals: dict[str, Run] = {}
         self._overrides: Rivals = {}
-        self._measured_at = self._due = 0.0
+        self._measured_at = self._due = self._brief_due = 0.0
         classifies = run.trainer.learner.class_probabilities(run.monitor.scored.x[:1]) is not None
         self._share = SHARE_BESIDE_A_CLASSIFIER if classifies else MEASURING_SHARE
         self._measured_epochs = {point["epoch"] for point in run.history if "within_scatter" in point}
@@ -79,8 +80,9 @@ class Race:
                 self.measure()
         elif is_due or spare_time or trainer.done or self._is_landmark():
             self.measure()
-        else:
+        elif (started := time.monotonic()) >= self._brief_due:
             run.measure_briefly()
+            self._brief_due = started + (time.monotonic() - started) / CLASSIFYING_SHARE
 
     def _is_landmark(self) -> bool:
         """The curves bend most at the start and at a milestone."""
