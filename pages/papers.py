@@ -11,6 +11,7 @@ from rbmcore.ui.choices import linked_choice
 from rbmcore.ui.papers import exhibits, tables
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
+from rbmcore.viz.exports.tables import to_csv
 
 enter(__file__)
 st.html(asset("papers.css"))
@@ -50,8 +51,6 @@ exhibits.figures(experiment, results, records)
 
 st.caption("\n".join(f"- {plain(note)}" for note in (*experiment.notes, CITATIONS[experiment.paper])))
 with st.container(horizontal=True, vertical_alignment="center"):
-    csv = pd.DataFrame(flat_rows(experiment, records)).to_csv(index=False)
-    st.download_button(
-        "Tables as CSV", csv.encode("utf-8-sig"), f"{name}.csv", "text/csv", icon=":material/download:"
-    )
+    csv = to_csv(pd.DataFrame(flat_rows(experiment, records)))
+    st.download_button("Tables as CSV", csv, f"{name}.csv", "text/csv", icon=":material/download:")
     st.markdown(f"Run it yourself: `rbmcore reproduce {name}`")

@@ -16,9 +16,9 @@ import numpy as np
 import torch
 
 from benchmarks.xie_settings.folds import HEADLINE, fold_accuracy, folds
-from rbmcore.experiments.reproduction.stems import graft
 from rbmcore.training.presets import resolve
 from rbmcore.training.split import split_dataset
+from rbmcore.training.stems import grafted
 from rbmcore.training.trainer import Trainer
 
 N_FOLDS = 4
@@ -76,7 +76,7 @@ def run_fold(name: str, number: int, centred: bool, sampled: bool) -> dict[str, 
     table = {"rbm": early | scores(plain, later)}
     for candidate in centred_candidates() if centred else candidates():
         branch = start(**candidate, dip=dip)
-        graft(branch, stem)
+        branch.load_state(grafted(stem, branch.settings))
         table[json.dumps(candidate)] = scores(branch, later)
     return table
 

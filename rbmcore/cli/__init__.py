@@ -1,5 +1,6 @@
 """The `rbmcore` command. Each subcommand is a module here, and imports torch only once it runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -36,6 +37,8 @@ def _build() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Bad input ends in one line on standard error, and exit status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects through a code page that has no λ
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         status = _build()(arguments, prog_name="rbmcore", standalone_mode=False)
     except (InputError, typer.TyperException) as error:

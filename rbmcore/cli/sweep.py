@@ -160,17 +160,18 @@ def _carry_out(
 
 def _choose(sweep: "Sweep", number: int | None) -> None:
     from rbmcore.experiments.sweeps import models
+    from rbmcore.experiments.sweeps.choice import check_choice, choose
     from rbmcore.training.store import RunStore
 
     trial = models.find_trial(sweep, number)
-    models.check_choice(sweep, trial)
+    check_choice(sweep, trial)
     print(f"Training trial {trial.number} with no rows held out, for the test score", file=sys.stderr)
-    models.choose(sweep, trial, RunStore())
+    choose(sweep, trial, RunStore())
 
 
 def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> None:
-    from rbmcore.experiments.sweeps.axes import show
     from rbmcore.experiments.sweeps.trials import best_trial, describe, ranked, spread_words
+    from rbmcore.training.settings import as_text
 
     plan, trials, choice = sweep.plan, ranked(sweep.trials()), sweep.choice
     status = sweep.status(len(trials))
@@ -187,7 +188,7 @@ def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> No
         (
             (
                 trial.number,
-                *(show(trial.params[axis.name]) for axis in plan.axes),
+                *(as_text(trial.params[axis.name]) for axis in plan.axes),
                 percent(trial.score, trial.spread),
                 "" if trial.score is not None else f"{trial.state}. {trial.failure or ''}",
             )
@@ -195,7 +196,7 @@ def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> No
         ),
     )
     if most and len(trials) > most:
-        print(f"... and {len(trials) - most} more: rbmcore sweep show {sweep.id}")
+        print(f"... and {len(trials) - most} more: rbmcore sweep as_text {sweep.id}")
     for chosen in (trial for trial in trials if choice and trial.number == choice["trial"]):
         assert choice
         print(

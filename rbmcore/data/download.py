@@ -1,7 +1,10 @@
 """Fetch a source's files into the cache: all of them, checked, or none."""
 
+import shutil
 import tempfile
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import pooch
@@ -11,6 +14,7 @@ from rbmcore.data.sources import RemoteFile, Source
 from rbmcore.errors import InputError
 
 TIMEOUT_SECONDS = 20
+SCRATCH = ".download-"
 Progress = Callable[[int, int], None]
 """Called with the bytes received and the bytes to receive."""
 
@@ -52,7 +56,8 @@ def fetch(source: Source, progress: Progress = lambda done, total: None) -> None
     cache = source.directory.parent
     try:
         cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".download-", dir=cache) as scratch:
+        _clear_abandoned(cache)
+        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=cache) as scratch:
             for file in files:
                 faults = _try_mirrors(source, file, Path(scratch), progress, done, total)
                 if faults:
@@ -69,6 +74,15 @@ def fetch(source: Source, progress: Progress = lambda done, total: None) -> None
             f"Cannot write to {source.directory} ({error.strerror}). "
             "Set RBMCORE_DATA to a writable folder with enough space."
         ) from error
+
+
+def _clear_abandoned(cache: Path) -> None:
+    """Only a killed download leaves its folder. A live one writes to it more often than it times out."""
+    for folder in cache.glob(f"{SCRATCH}*"):
+        with suppress(OSError):
+            written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
+            if time.time() - written > 15 * TIMEOUT_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _try_mirrors(

@@ -235,6 +235,11 @@ TABLE: dict[str, Setting] = {
 }
 
 
+def as_text(value: Any, digits: int = 12) -> str:
+    """A setting's value as `Setting.parse` reads it."""
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value).lower()
+
+
 def settings_of(method: str) -> dict[str, Setting]:
     return {name: setting for name, setting in TABLE.items() if method in setting.methods}
 

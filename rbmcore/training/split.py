@@ -2,6 +2,7 @@
 
 import warnings
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -43,7 +44,19 @@ def check_range(x: Rows, settings: Settings) -> None:
         )
 
 
+_in_use: WeakValueDictionary[object, torch.Tensor] = WeakValueDictionary()
+
+
 def split_dataset(data: Dataset, settings: Settings) -> Split:
+    """Runs that are dealt the same rows, as a class's are, share one copy of them."""
     check_range(data.x_train, settings)
     task = make_task(data.x_train, data.y_train, data.n_classes, settings)
+
+    def shared(part: str, rows: Labelled) -> Labelled:
+        key = (data.fingerprint, settings.validation, settings.n_train, settings.seed, part)
+        return Labelled(_in_use.setdefault(key, rows.x), rows.y)
+
+    task = Task(
+        shared("train", task.train), task.n_classes, task.validation and shared("held", task.validation)
+    )
     return Split(task, labelled(data.x_test, data.y_test))

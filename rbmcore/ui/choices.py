@@ -32,7 +32,7 @@ def button_row(
 def linked(page: str, name: str, options: Collection[str]) -> tuple[str, Callable[[str], None]]:
     """The option that the URL's `name` holds, or else the page's last or the first; and how to change it."""
     kept = f"{page}.{name}"
-    wanted = st.query_params.get(name, st.session_state.get(kept))
+    wanted = st.query_params.get(name, st.session_state.get(kept, ""))
     value = st.session_state[kept] = wanted if wanted in options else next(iter(options))
     if st.query_params.get(name) != value:
         st.query_params[name] = value

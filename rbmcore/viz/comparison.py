@@ -3,11 +3,11 @@
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import TABLE, as_text
 from rbmcore.training.store import SavedRun
 from rbmcore.viz.palette import CLASSES
 
@@ -57,23 +57,19 @@ def metric_title(metric: str, runs: Sequence[SavedRun]) -> str:
     return f"{METRICS[metric]}, {rows} rows (%)" if is_accuracy(metric) else METRICS[metric]
 
 
-def _shown(value: Any) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
-
-
 def steering(run: SavedRun) -> str:
     """Its mid-run changes, such as "λ → 2 at epoch 12"."""
     return "; ".join(
-        ", ".join(f"{TABLE[name].symbol or name} → {_shown(value)}" for name, value in changes.items())
+        ", ".join(f"{TABLE[name].symbol or name} → {as_text(value)}" for name, value in changes.items())
         + f" at epoch {step / run.batches_per_epoch:.4g}"
         for step, changes in run.events
     )
 
 
 def _facts(run: SavedRun) -> dict[str, str]:
-    settings = {TABLE[name].title: _shown(value) for name, value in run.settings.used().items()}
+    settings = {TABLE[name].title: as_text(value) for name, value in run.settings.used().items()}
     for name, first in run.initial_settings.difference(run.settings).items():
-        settings[TABLE[name].title] = f"{_shown(first)} → {settings[TABLE[name].title]}"
+        settings[TABLE[name].title] = f"{as_text(first)} → {settings[TABLE[name].title]}"
     data = {"Dataset": run.data.name, "Data fingerprint": run.data.fingerprint[:8]}
     return data | {"Method": run.settings.method} | settings | {"Changed mid-run": steering(run) or UNUSED}
 
@@ -82,7 +78,8 @@ def group_runs(runs: Sequence[SavedRun], over_seeds: bool = False) -> list[Group
     """Labels are lettered, as several runs may have one title."""
 
     def recipe(run: SavedRun) -> object:
-        return run.data.fingerprint, run.initial_settings.changed({"seed": 0}), run.events
+        paused_at = run.epoch if run.epoch < run.planned_epochs else None
+        return run.data.fingerprint, run.initial_settings.changed({"seed": 0}), run.events, paused_at
 
     families: list[list[SavedRun]] = []
     for run in runs:

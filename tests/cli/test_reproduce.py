@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -43,3 +46,11 @@ def test_the_gaussian_hybrid_learns_generated_norb_files(cli, dataset, width):
     result = json.loads(cli("train", "--dataset", dataset, "--method", "hybrid", *words, "--json").out)
     assert (result["n_features"], result["settings"]["visible"]) == (width, "gaussian")
     assert result["test_accuracy"] > 0.9
+
+
+def test_output_is_utf8_whatever_the_code_page():
+    command = [sys.executable, "-m", "rbmcore", "reproduce", "--show", "xie-pendigits"]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True
+    )
+    assert "λ" in done.stdout.decode()

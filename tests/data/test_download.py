@@ -1,4 +1,5 @@
 import hashlib
+import os
 
 import numpy as np
 import pytest
@@ -101,3 +102,11 @@ def test_loading_downloads_only_on_request(real_data, cache, monkeypatch):
             load_dataset("pendigits-dyn")
         assert server.requested == []
         assert len(load_dataset("pendigits-dyn", download=True).x_train) == 7494
+
+
+def test_what_a_killed_download_left_is_cleared_but_not_a_live_one(source, cache):
+    for name in (".download-killed", ".download-live"):
+        (cache / name).mkdir(parents=True)
+    os.utime(cache / ".download-killed", (0, 0))
+    fetch(source("good"))
+    assert sorted(path.name for path in cache.iterdir()) == [".download-live", "toy"]

@@ -5,8 +5,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from rbmcore import load_dataset
+from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
-from rbmcore.experiments.sweeps.models import choose, find_trial
+from rbmcore.experiments.sweeps.models import find_trial
 from rbmcore.experiments.sweeps.sweep import scan_sweeps
 from rbmcore.paths import app_dir
 from rbmcore.training.store import RunStore

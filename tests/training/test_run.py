@@ -120,3 +120,9 @@ def test_the_map_does_not_flip_between_frames(digits):
     for previous in (first, -first, first[:, ::-1].copy()):
         moved = monitor.steady_map(features + Noise(0).normal("n", features.shape) / 100, previous)
         assert np.abs(moved - previous).mean() < 0.15
+
+
+def test_runs_share_their_rows_only_when_dealt_the_same(digits):
+    one, same, other = (Run(digits, resolve(digits, "rbm", seed=seed)).split.task for seed in (0, 0, 1))
+    assert one.train.x is same.train.x
+    assert not one.train.x.equal(other.train.x)

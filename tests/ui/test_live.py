@@ -11,7 +11,7 @@ from rbmcore.ui import live as live_module
 from rbmcore.ui import registry as registry_module
 from rbmcore.ui.live import LiveRun
 from rbmcore.ui.registry import EVICT_AFTER, PAUSE_AFTER, Registry
-from rbmcore.ui.scheduler import Scheduler
+from rbmcore.ui.scheduler import Scheduler, share_out
 
 
 @pytest.fixture(autouse=True)
@@ -122,3 +122,9 @@ def test_a_full_server_evicts_idle_runs_and_never_busy_ones(digits, monkeypatch)
     assert registry.get(("b", "idle"), "tab") is None
     with pytest.raises(InputError, match="server is full"):
         registry.add(("d", "late"), "tab", LiveRun(new_run(digits)))
+
+
+@pytest.mark.parametrize("cores", [1, 2, 3, 4, 6, 8, 16, 64])
+def test_training_threads_leave_a_core_free(cores):
+    workers, threads = share_out(cores)
+    assert cores / 2 <= workers * threads <= max(cores - 1, 1)

@@ -50,3 +50,11 @@ def test_mosaics_are_offered_at_epochs_that_the_runs_share(saved):
     short, long = saved(epochs=3), saved()
     thinned = replace(long, snapshots={epoch: long.snapshots[epoch] for epoch in (0, 2, 4, 8)})
     assert comparison.common_epochs([short, thinned]) == [0, 2, 4, 8]
+
+
+def test_a_paused_seed_is_not_averaged_with_finished_ones(digits):
+    store = RunStore()
+    runs = [
+        store.read(kept(store, digits, seed=seed, until=until).id) for seed, until in enumerate((8, 8, 3))
+    ]
+    assert [len(group.runs) for group in comparison.group_runs(runs, over_seeds=True)] == [2, 1]

@@ -7,6 +7,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from rbmcore.training.store.files import write_whole
 from rbmcore.training.trainer import State
 
 FORMAT = 1
@@ -18,9 +19,7 @@ def _label(identity: Any) -> str:
 
 def write_checkpoint(path: Path, identity: Any, state: State) -> None:
     tensors = {name: tensor.cpu().contiguous() for name, tensor in state.tensors.items()}
-    draft = path.with_suffix(".tmp")
-    draft.write_bytes(save(tensors, {"identity": _label(identity), "record": json.dumps(state.record)}))
-    draft.replace(path)
+    write_whole(path, save(tensors, {"identity": _label(identity), "record": json.dumps(state.record)}))
 
 
 def read_checkpoint(path: Path, identity: Any) -> State | None:

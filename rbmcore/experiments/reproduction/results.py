@@ -1,7 +1,7 @@
 """Measured results: a JSON Lines file an experiment, a line a finished run, with arrays as .npy beside it."""
 
+import io
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -84,16 +84,17 @@ class Results:
 
     def add(self, record: Record) -> None:
         """Store a run in place of any with its job and seed. Several processes may share the folder."""
+        from rbmcore.training.store.files import write_whole  # imports torch, which reading does not need
+
         arrays = {name: value for name, value in record.values.items() if isinstance(value, np.ndarray)}
         record = replace(record, values={k: v for k, v in record.values.items() if k not in arrays})
         for name, array in arrays.items():
-            np.save(self._array_path(record.job, record.seed, name), array.astype(np.float16))
+            np.save(content := io.BytesIO(), array.astype(np.float16))
+            write_whole(self._array_path(record.job, record.seed, name), content.getvalue())
         with self.lock:
             records = self.read() | {(record.job, record.seed): record}
             lines = (json.dumps({"format": FORMAT, **asdict(records[key])}) + "\n" for key in sorted(records))
-            draft = self.path.with_suffix(f".{os.getpid()}.tmp")
-            draft.write_text("".join(lines), encoding="utf-8")
-            draft.replace(self.path)
+            write_whole(self.path, "".join(lines).encode())
 
     def _array_path(self, job: str, seed: int, name: str) -> Path:
         return self.folder / f"{self.experiment}.{job}.{seed}.{name}.npy"

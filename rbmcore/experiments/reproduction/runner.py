@@ -15,10 +15,10 @@ from rbmcore.experiments.reproduction import provenance
 from rbmcore.experiments.reproduction.checkpoints import read_checkpoint, write_checkpoint
 from rbmcore.experiments.reproduction.plan import Job
 from rbmcore.experiments.reproduction.results import Record, Results
-from rbmcore.experiments.reproduction.stems import graft, plain_epochs, stem_of
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
+from rbmcore.training.stems import grafted, stem_of
 from rbmcore.training.trainer import State
 
 CHECKPOINT_SECONDS = 60
@@ -101,14 +101,14 @@ class Runner:
         run = Run(work.data, work.settings)
         trainer = run.trainer
         identity = [work.job.method, work.recorded_settings, work.data.fingerprint, trainer.device.type]
-        stem, dip = stem_of(work.settings), plain_epochs(work.settings)
+        stem, dip = stem_of(work.settings)
         stems = self._stems.setdefault((work.data.fingerprint, stem), {}) if stem else {}
         if saved := read_checkpoint(checkpoint, identity):
             run = Run.from_state(work.data, saved, run.split)
             trainer = run.trainer
         elif usable := [epoch for epoch in stems if epoch <= dip]:
             state, run.seconds = stems[max(usable)]
-            graft(trainer, state)
+            trainer.load_state(grafted(state, work.settings))
         written = time.monotonic()
         while not trainer.done:
             run.advance(trainer.batches_left_in_epoch)

@@ -25,6 +25,7 @@ class Score:
 
     cell: Cell
     by_seed: Mapping[int, float]
+    failures: int = 0
 
     @property
     def mean(self) -> float | None:
@@ -39,9 +40,13 @@ class Score:
     @property
     def ours(self) -> str:
         if self.mean is None:
-            return NOT_RUN if self.cell.job else "cited"
+            return "failed" if self.failures else NOT_RUN if self.cell.job else "cited"
         spread = "" if self.spread is None else f" ± {self.spread:.2f}"
-        return format_number(self.cell, self.mean) + spread
+        return (
+            format_number(self.cell, self.mean)
+            + spread
+            + (f" and {self.failures} failed" if self.failures else "")
+        )
 
     @property
     def published(self) -> str:
@@ -52,7 +57,8 @@ def score(cell: Cell, records: Records) -> Score:
     offset, factor = {"accuracy": (0, 100), "error": (100, -100)}.get(cell.unit, (0, 1))
     values = {run.seed: run.values.get(cell.value) for run in runs_of(cell.job, records)}
     numbers = {seed: value for seed, value in values.items() if isinstance(value, int | float)}
-    return Score(cell, {seed: offset + factor * value for seed, value in numbers.items()})
+    failures = sum("failure" in run.values for run in runs_of(cell.job, records))
+    return Score(cell, {seed: offset + factor * value for seed, value in numbers.items()}, failures)
 
 
 def grid(table: Table, records: Records) -> tuple[list[str], dict[str, list[Score | None]]]:

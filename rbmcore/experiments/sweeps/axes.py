@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbmcore.errors import InputError
-from rbmcore.training.settings import TABLE, Setting, find_setting
+from rbmcore.training.settings import TABLE, Setting, as_text, find_setting
 
 RANGE_POINTS, MOST_VALUES = 5, 1000
 NOT_SWEPT = {
@@ -50,12 +50,8 @@ class Axis:
     def text(self) -> str:
         """What `parse_axis` reads back."""
         if self.is_range:
-            return f"{show(self.values[0])}:{show(self.values[-1])}{':log' if self.log else ''}"
-        return ",".join(map(show, self.values))
-
-
-def show(value: Any) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
+            return f"{as_text(self.values[0])}:{as_text(self.values[-1])}{':log' if self.log else ''}"
+        return ",".join(map(as_text, self.values))
 
 
 def _unevenness(values: np.ndarray) -> float:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.sweeps.plan import Params, Plan, shared_start
+from rbmcore.experiments.sweeps.plan import Params, Plan
 from rbmcore.experiments.sweeps.trainee import CURVE_POINTS
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
+from rbmcore.training.stems import shared_start
 
 PROBE_ROWS, PROBE_BATCHES = 1000, 5
 START_SECONDS, RECORD_SECONDS = 5.0, 0.03

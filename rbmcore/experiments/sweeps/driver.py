@@ -79,6 +79,8 @@ class _Driver:
         earlier = sweep.trials()
         self.tried = [trial.params for trial in earlier]
         self.scores = {trial.number: trial.score for trial in earlier}
+        self.known: dict[frozenset[tuple[str, Any]], tuple[str, list[Outcome]]] = {}
+        """TPE over lists of values asks for the same trial again, which would only give the same result."""
 
     @property
     def n_finished(self) -> int:
@@ -98,7 +100,8 @@ class _Driver:
                 count, recount_at = pool.capacity(), time.monotonic() + RECOUNT_SECONDS
                 self.report(self.n_finished, count)
             for steps in itertools.islice(waiting, max(count - len(active), 0)):
-                active[pool.submit(next(steps))] = steps
+                if first := next(steps, None):
+                    active[pool.submit(first)] = steps
             if not (ready := [future for future in active if future.done()]):
                 time.sleep(POLL_SECONDS)
             for future in ready:
@@ -133,7 +136,10 @@ class _Driver:
 
     def _steps(self, params: Params, asked: optuna.Trial | None = None) -> Steps:
         """One trial: yields each job, and is sent its outcome."""
-        plan = self.plan
+        plan, key = self.plan, frozenset(params.items())
+        if key in self.known:
+            self._record(params, asked, *self.known[key], epochs=0.0)
+            return
         judged = asked if plan.prune else None
         stages = [(0, part) for part in (PARTS if judged else (1.0,))]
         stages += [(repeat, 1.0) for repeat in range(1, plan.repeats)]
@@ -153,6 +159,11 @@ class _Driver:
                     state = PRUNED
                     break
         self._record(params, asked, state, [*outcomes.values()], epochs)
+        if asked:
+            self.known[key] = (
+                state,
+                [outcome._replace(model=None, filters=None) for outcome in outcomes.values()],
+            )
 
     def _record(
         self, params: Params, asked: optuna.Trial | None, state: str, outcomes: list[Outcome], epochs: float

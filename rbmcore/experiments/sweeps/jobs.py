@@ -10,11 +10,12 @@ from safetensors.torch import save
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
-from rbmcore.experiments.sweeps.plan import fold_task, shared_start
+from rbmcore.experiments.sweeps.plan import fold_task
 from rbmcore.experiments.sweeps.trainee import Trainee
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
 from rbmcore.training.split import Split, check_range, labelled
+from rbmcore.training.stems import grafted, shared_start
 from rbmcore.training.store.filters import Filters
 from rbmcore.training.trainer import State
 
@@ -85,10 +86,9 @@ class Bench:
         elif shared and self.share:
             with self._lock:  # another thread may be training these very epochs
                 start, trained = self._start(job, split, on_epoch)
-            own = {"initial_settings": vars(settings), "settings": vars(settings)}
-            state = State(start.state.record | own, start.state.tensors)
-            trainee = Trainee(Run.from_state(data, state, split), dict(start.filters))
-            trainee.checkpoints[trainee.run.trainer.epoch] = state
+            trainee = Trainee(
+                Run.from_state(data, grafted(start.state, settings), split), dict(start.filters)
+            )
         else:
             trainee = Trainee(Run(data, settings, split=split))
         run, trainer = trainee.run, trainee.run.trainer

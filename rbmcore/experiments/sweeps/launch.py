@@ -9,14 +9,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from rbmcore.errors import InputError
+from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
-from rbmcore.experiments.sweeps.models import choose, find_trial
+from rbmcore.experiments.sweeps.models import find_trial
 from rbmcore.experiments.sweeps.sweep import PROBLEM_FILE, Sweep
 from rbmcore.training.store import RunStore
 from rbmcore.training.store.files import cannot_write
 
 LOG_FILE = "log.txt"
 NICENESS = 5
+
+WITHOUT_A_CONSOLE = sum(
+    getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
+)
+"""On Windows: no window for the sweep or its workers, and no Ctrl-C from the server's."""
 
 
 def launch(
@@ -37,7 +43,7 @@ def launch(
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                creationflags=WITHOUT_A_CONSOLE,
             )
     except OSError as error:
         (sweep.folder / "starting").unlink(missing_ok=True)

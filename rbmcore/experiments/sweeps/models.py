@@ -1,6 +1,5 @@
-"""The models of a sweep's trials: keeping the best, turning one into a saved run, and the one test score."""
+"""The models of a sweep's trials: keeping the best, and turning one into a saved run."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,14 +9,14 @@ from safetensors.torch import load
 
 from rbmcore.errors import InputError
 from rbmcore.experiments.sweeps.jobs import Outcome
-from rbmcore.experiments.sweeps.sweep import CHOICE_FILE, Sweep
+from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.trainee import Trainee
 from rbmcore.experiments.sweeps.trials import Trial, best_trial, describe
 from rbmcore.experiments.sweeps.workers import one_thread
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
 from rbmcore.training.store import Filters, Keeper, RunStore
-from rbmcore.training.store.files import cannot_write, write_whole
+from rbmcore.training.store.files import write_whole
 from rbmcore.training.store.record import FAULTS
 
 MODEL_BYTES, FILTER_BYTES = 256 * 2**20, 256 * 2**20
@@ -65,7 +64,7 @@ def trial_filters(sweep: Sweep, trial: Trial) -> Filters | None:
     return None
 
 
-def _run_name(sweep: Sweep, trial: Trial) -> str:
+def run_name(sweep: Sweep, trial: Trial) -> str:
     return f"{METHODS[sweep.plan.base.method].title}, {describe(sweep.plan, trial.params)}"
 
 
@@ -83,51 +82,9 @@ def keep_trial(sweep: Sweep, trial: Trial, store: RunStore) -> str:
         trainee = Trainee(Run(data, sweep.plan.settings(trial.params)))
         with one_thread():
             trainee.train()
-    keeper = Keeper(store, trainee.run, _run_name(sweep, trial), origin)
+    keeper = Keeper(store, trainee.run, run_name(sweep, trial), origin)
     keeper.threads = 1
     keeper.add_past(trainee.filters.values(), trainee.checkpoints)
     if problem := keeper.keep(force=True):
         raise InputError(problem)
     return keeper.id
-
-
-def check_choice(sweep: Sweep, trial: Trial) -> None:
-    if (choice := sweep.choice) and choice["trial"] != trial.number:
-        raise InputError(
-            f"The test rows were already scored, for trial {choice['trial']}. "
-            "Scoring a second trial would be choosing by them."
-        )
-    if trial.score is None:
-        raise InputError(f"Trial {trial.number} has no score: it is {trial.state}. Choose a complete one.")
-
-
-def choose(sweep: Sweep, trial: Trial, store: RunStore) -> None:
-    """Train the trial's settings with no rows held out, and score the test rows: once for the whole sweep."""
-    with sweep.held(), one_thread():
-        check_choice(sweep, trial)
-        if sweep.choice:
-            return
-        run = Run(sweep.data, sweep.plan.settings(trial.params).changed({"validation": 0}))
-        origin = f"Trial {trial.number} of the sweep {sweep.title} ({sweep.id}), with no rows held out."
-        keeper = Keeper(store, run, f"Chosen: {_run_name(sweep, trial)}", origin)
-        while not run.trainer.done:
-            if sweep.is_cancelled:
-                return
-            run.advance(run.trainer.batches_left_in_epoch)
-            keeper.keep()
-        if run.trainer.failure:
-            raise InputError(
-                f"With no rows held out, trial {trial.number} failed, so nothing was scored. "
-                f"{run.trainer.failure}"
-            )
-        choice = {
-            "trial": trial.number,
-            "test_accuracy": run.test_accuracy(),
-            "n_test": len(run.split.test.y),
-            "n_train": len(run.split.task.train.y),
-            "run": None if keeper.problem else keeper.id,
-        }
-        try:
-            write_whole(sweep.folder / CHOICE_FILE, json.dumps(choice).encode())
-        except OSError as error:
-            raise cannot_write("The test score", error) from error

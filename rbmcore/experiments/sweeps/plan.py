@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ from rbmcore.experiments.sweeps.axes import Axis, parse_axis
 from rbmcore.training.learners.base import Task
 from rbmcore.training.limits import check_size
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import MARGINAL, SUBSPACE, TABLE, Settings
+from rbmcore.training.settings import MARGINAL, TABLE, Settings
 from rbmcore.training.split import check_range, labelled, make_task
+from rbmcore.training.stems import AFTER_DIP, shared_start
 
 SEARCHES = ("grid", "tpe")
 MOST_TRIALS, MOST_FOLDS, MOST_SEEDS = 10_000, 20, 20
@@ -100,9 +101,13 @@ class Plan:
             raise InputError("No rows are left to score trials on. Raise the validation share.")
 
     def advice(self) -> str | None:
-        """The method's warning about the trial with the highest values, such as a dip past the last epoch."""
-        highest = self.settings({axis.name: axis.values[-1] for axis in self.axes})
-        warning = METHODS[highest.method].learner.advice(highest)
+        """A warning about the most extreme trial, such as a dip past the last epoch."""
+        extreme = self.settings(
+            {axis.name: axis.values[0 if axis.name == "epochs" else -1] for axis in self.axes}
+        )
+        warning = METHODS[extreme.method].learner.advice(extreme)
+        if not warning and extreme.used().get("finetune_epochs"):
+            warning = "Fine-tuning keeps its best epoch on the rows that score the trial, which flatters it."
         return warning and f"In some trials: {warning}"
 
     def record(self) -> dict[str, Any]:
@@ -113,18 +118,6 @@ class Plan:
     def from_record(cls, record: Mapping[str, Any]) -> "Plan":
         options = dict(record)
         return cls.of(Settings(**options.pop("base")), options.pop("vary"), **options)
-
-
-AFTER_DIP = {"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"}
-"""The settings that nothing reads before dip, at values that leave a plain RBM."""
-
-
-def shared_start(settings: Settings) -> tuple[Settings, int]:
-    """The plain run that a trial is identical to at first, and for how many epochs."""
-    if settings.method not in SUBSPACE:
-        return settings, 0
-    epochs = min(settings.dip, settings.epochs) if settings.lam else settings.epochs
-    return replace(settings, **AFTER_DIP), epochs  # type: ignore[arg-type]
 
 
 def fold_task(data: Dataset, settings: Settings, fold: int, folds: int) -> Task:

@@ -27,6 +27,7 @@ from rbmcore.training.store.folder import RUN_ID, match_id, new_id
 from rbmcore.training.store.record import FAULTS, DataNote, clean_name
 
 FORMAT_VERSION = 1
+SQLITE = "sqlite:///"
 RECORD_FILE, STUDY_FILE, CHOICE_FILE, PROBLEM_FILE = "sweep.json", "study.db", "choice.json", "problem.txt"
 STARTING_SECONDS = 120
 """How long a launched process may take to start before the sweep counts as stopped."""
@@ -66,6 +67,8 @@ class Sweep:
     ) -> "Sweep":
         """`storage` is the URL of an Optuna database to use instead of a SQLite file in the folder."""
         plan.check(data)
+        if storage and storage.startswith(SQLITE):  # so that the sweep resumes from any folder
+            storage = f"{SQLITE}{Path(storage.removeprefix(SQLITE)).absolute()}"
         folder, note = sweeps_folder(home) / new_id(), DataNote.of(data)
         record = {"format": FORMAT_VERSION, "name": name, "created": time.time(), "storage": storage}
         record |= {"data": note._asdict(), "plan": plan.record()}

@@ -32,6 +32,8 @@ class Trainee:
             epoch = run.trainer.epoch
             if (epoch % stride == 0 or run.trainer.done) and not run.is_measured:
                 run.measure()
+            if epoch and epoch in run.trainer.learner.milestones(run.settings).values():
+                self.checkpoints[epoch] = run.state()
             self.filters[epoch] = take_filters(run.trainer.learner, epoch)
             wanted = thinned(self.filters, FEWEST_SNAPSHOTS)
             self.filters = {taken: filters for taken, filters in self.filters.items() if taken in wanted}

@@ -14,6 +14,7 @@ from optuna.trial import FrozenTrial
 from rbmcore.experiments.sweeps.axes import Axis
 from rbmcore.experiments.sweeps.jobs import Outcome
 from rbmcore.experiments.sweeps.plan import Params, Plan
+from rbmcore.training.settings import as_text
 
 COMPLETE, PRUNED, DIVERGED, REFUSED = "complete", "pruned", "diverged", "refused"
 RESULT = "result"
@@ -98,8 +99,7 @@ def best_trial(trials: Iterable[Trial]) -> Trial | None:
 
 def describe(plan: Plan, params: Params) -> str:
     """Such as "dip 30, λ 0.5"."""
-    shown = {name: f"{value:.4g}" if isinstance(value, float) else value for name, value in params.items()}
-    return ", ".join(f"{axis.label} {shown[axis.name]}" for axis in plan.axes)
+    return ", ".join(f"{axis.label} {as_text(params[axis.name], 4)}" for axis in plan.axes)
 
 
 def trial_table(plan: Plan, trials: Iterable[Trial]) -> pd.DataFrame:

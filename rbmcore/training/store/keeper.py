@@ -68,7 +68,12 @@ class Keeper:
         if epoch == 0:  # nothing has been learnt, so any setting can change
             run = Run(run.data, run.settings.changed(changes))
         else:
+            then = run.settings.dip
             run.trainer.change(changes)
+            if (dip := run.settings.dip) != then and dip < epoch:
+                raise InputError(
+                    f"dip {dip} is already past at epoch {epoch:g}. Branch from epoch {dip} or before."
+                )
         if run.trainer.done:
             raise InputError(
                 "The branch would have nothing to train. Raise its epochs, or branch from an earlier epoch."

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rbmcore.experiments.sweeps.axes import Axis
 from rbmcore.experiments.sweeps.plan import Plan
 from rbmcore.experiments.sweeps.trials import PRUNED, Trial, best_trial, describe, ranked, spread_words
+from rbmcore.training.settings import as_text
 from rbmcore.viz.bands import Option, band, overlay, value_axis
 from rbmcore.viz.charts import Chart
 from rbmcore.viz.comparison import Curve
@@ -24,10 +25,6 @@ class Clickable(NamedTuple):
     """The trial numbers of the first series' points, of the second's, and so on."""
 
 
-def _shown(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
-
-
 def _percent(trial: Trial) -> float:
     return round(100 * (trial.score or 0), 2)
 
@@ -43,7 +40,11 @@ def _is_continuous(plan: Plan, axis: Axis) -> bool:
 
 def _axis(axis: Axis, continuous: bool) -> Option:
     if not continuous:
-        return {"name": axis.setting.title, "type": "category", "data": [*map(_shown, axis.values)]}
+        return {
+            "name": axis.setting.title,
+            "type": "category",
+            "data": [as_text(value, 4) for value in axis.values],
+        }
     kind = "log" if axis.looks_logarithmic else "value"
     return {"name": axis.setting.title, "type": kind, "min": axis.values[0], "max": axis.values[-1]}
 

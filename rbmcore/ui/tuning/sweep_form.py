@@ -5,14 +5,14 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.sweeps.axes import FORMS, NOT_SWEPT, show
+from rbmcore.experiments.sweeps.axes import FORMS, NOT_SWEPT
 from rbmcore.experiments.sweeps.cost import Cost, estimate
 from rbmcore.experiments.sweeps.plan import GRID_PRESETS, MOST_FOLDS, MOST_SEEDS, MOST_TRIALS, Plan
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.workers import local_cores
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
-from rbmcore.training.settings import ESSENTIAL, TABLE, Settings, settings_of
+from rbmcore.training.settings import ESSENTIAL, TABLE, Settings, as_text, settings_of
 from rbmcore.training.store.record import LONGEST_NAME
 from rbmcore.ui import session
 from rbmcore.ui.datasets import choices, open_data
@@ -32,11 +32,13 @@ def suggestion(name: str, base: Settings) -> str:
     low, high = setting.bounds
     if name == "dip":
         values: list[Any] = [base.epochs * eighths // 8 for eighths in (4, 5, 6, 7)]
+    elif name == "n_train" and not value:
+        values = [250, 500, 1000]
     elif isinstance(value, int):
         values = [round((value or setting.default or 10) * factor) for factor in (0.5, 1, 2)]
     else:
         values = [float(f"{(value or high / 100) * factor:.3g}") for factor in (0.1, 0.3, 1, 3)]
-    return ", ".join(map(show, sorted({type(value)(min(max(each, low), high)) for each in values})))
+    return ", ".join(map(as_text, sorted({type(value)(min(max(each, low), high)) for each in values})))
 
 
 def _model() -> tuple[str, Dataset, Settings]:

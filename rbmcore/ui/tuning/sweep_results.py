@@ -8,6 +8,7 @@ import streamlit as st
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.experiments.sweeps import models
+from rbmcore.experiments.sweeps.choice import check_choice
 from rbmcore.experiments.sweeps.sweep import Sweep, delete_sweep
 from rbmcore.experiments.sweeps.trials import (
     COMPLETE,
@@ -170,7 +171,7 @@ def _trial(sweep: Sweep, trial: Trial, running: bool) -> None:
         st.session_state["branch.at_once"] = True
         st.switch_page(page_path("runs"), query_params={"run": run_id})
     if chosen:
-        models.check_choice(sweep, trial)
+        check_choice(sweep, trial)
         sweep_control.start(sweep, chosen=trial.number)
         st.session_state[f"choosing.{sweep.id}"] = True
         st.rerun()

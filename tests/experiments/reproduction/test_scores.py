@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from rbmcore.experiments.reproduction.plan import Cell, Claim
 from rbmcore.experiments.reproduction.results import Record
 from rbmcore.experiments.reproduction.scores import score, verdict
@@ -27,3 +29,9 @@ def test_claims_are_judged_on_what_was_run():
     assert judge((error("c"), error("a"))) == (None, "Not run.")
     holds, words = judge((error("b"), error("a")), (error("a"), error(None, 7)), (error("c"), error("a")))
     assert (holds, words) == (False, "Holds in 1 of 2 comparisons; on average 1.00 points in its favour.")
+
+
+def test_a_diverged_seed_is_not_passed_over():
+    failed = replace(RECORDS["b", 0], seed=1, values={"failure": "The weights diverged."})
+    assert score(error("b"), {("b", 1): failed}).ours == "failed"
+    assert score(error("b"), RECORDS | {("b", 1): failed}).ours == "5.00 and 1 failed"

@@ -6,6 +6,7 @@ import pytest
 
 from rbmcore.errors import InputError
 from rbmcore.experiments.sweeps import jobs, models
+from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.cost import estimate
 from rbmcore.experiments.sweeps.driver import run_sweep
 from rbmcore.experiments.sweeps.plan import Plan
@@ -112,13 +113,16 @@ def test_the_test_rows_are_scored_once_for_the_chosen_trial_only(digits, monkeyp
     one, other = sweep.trials()
     assert (scored, sweep.choice, len(jobs.Bench(digits).data.x_test)) == ([], None, 0)
     for _ in range(2):
-        models.choose(sweep, other, RunStore())
+        choose(sweep, other, RunStore())
     with pytest.raises(InputError, match="already scored, for trial 1"):
-        models.choose(sweep, one, RunStore())
+        choose(sweep, one, RunStore())
     assert len(scored) == 1
     expected = Run(digits, tiny(digits, lam=2, validation=0)).train(measure=False)
     assert sweep.choice["test_accuracy"] == score(expected)
     assert same_weights(RunStore().load(sweep.choice["run"]), expected)
+    assert RunStore().read(sweep.choice["run"]).history[-1]["accuracy"] == pytest.approx(
+        score(expected), abs=0.01
+    )
 
 
 def test_the_worst_models_make_room_and_can_be_trained_again(digits, monkeypatch):
@@ -145,3 +149,30 @@ def test_a_damaged_sweep_costs_no_other(digits):
         listed.trials()
     delete_sweep(bad_plan.folder)
     assert scan_sweeps()[1] == {}
+
+
+def test_tpe_trains_no_values_twice(digits):
+    trials = swept(digits, {"lam": "0.1,5"}, search="tpe", tpe_trials=6).trials()
+    assert len(trials) == 6
+    assert sum(trial.epochs_trained > 0 for trial in trials) == len(
+        {(t.params["lam"], t.score) for t in trials}
+    )
+
+
+def test_a_relative_database_is_found_from_another_folder(digits, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1"}), storage="sqlite:///own.db")
+    run_sweep(sweep, workers=1)
+    monkeypatch.chdir(sweep.folder)
+    assert len(Sweep(sweep.folder).trials()) == 1
+
+
+def test_a_hybrid_trial_keeps_the_start_of_its_fine_tuning(digits):
+    sweep, store = swept(digits, {"finetune_epochs": "2"}, base=tiny(digits, "hybrid")), RunStore()
+    saved = store.read(models.keep_trial(sweep, sweep.trials()[0], store))
+    assert [point.epoch for point in saved.checkpoints] == [8]
+    assert "flatters" in sweep.plan.advice()
+
+
+def test_too_few_swept_epochs_for_dip_get_a_warning(digits):
+    assert "never join in" in Plan.of(tiny(digits), {"epochs": "3,20"}).advice()

@@ -159,3 +159,9 @@ def test_a_diverged_run_is_kept_at_its_last_good_state_and_can_be_mended(store):
     assert max(saved.snapshots) == saved.epoch == live.run.trainer.epoch
     mended = Keeper.branch(store, live.id, 3, {"learning_rate": 0.001})
     assert mended.run.train().trainer.failure is None
+
+
+def test_a_branch_cannot_move_dip_into_its_past(digits):
+    store = RunStore()
+    with pytest.raises(InputError, match="Branch from epoch 2 or before"):
+        Keeper.branch(store, kept(store, digits).id, 4, {"dip": 2})
