@@ -196,7 +196,7 @@ def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> No
         ),
     )
     if most and len(trials) > most:
-        print(f"... and {len(trials) - most} more: rbmcore sweep as_text {sweep.id}")
+        print(f"... and {len(trials) - most} more: rbmcore sweep show {sweep.id}")
     for chosen in (trial for trial in trials if choice and trial.number == choice["trial"]):
         assert choice
         print(
