@@ -1,6 +1,9 @@
 """The live runs of this server. They belong to the process, so they outlast reruns and reloads."""
 
 import atexit
+import ctypes
+import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -17,7 +20,7 @@ PAUSE_AFTER = 60.0
 EVICT_AFTER = 180.0
 """Seconds with no browser connected after which a run pauses, and after which it is only on disk."""
 MOST_RUNS = 64
-SWEEP_SECONDS = 5.0
+SWEEP_SECONDS, SWEEPS_A_TIDY = 5.0, 4
 
 Key = tuple[str, str]
 """The visitor's id, and the run's among theirs."""
@@ -104,6 +107,13 @@ def _is_connected(session: str) -> bool:
     return runtime.exists() and runtime.get_instance().is_active_session(session)
 
 
+def _give_memory_back() -> None:
+    """Closed sessions are cyclic garbage, and glibc keeps what each page's thread has freed until asked."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 _starting = threading.Lock()
 
 
@@ -113,8 +123,10 @@ def _start() -> Registry:
 
     def sweep() -> None:
         while True:
-            time.sleep(SWEEP_SECONDS)
-            started.sweep()
+            for _ in range(SWEEPS_A_TIDY):
+                time.sleep(SWEEP_SECONDS)
+                started.sweep()
+            _give_memory_back()
 
     threading.Thread(target=sweep, name="sweeper", daemon=True).start()
     atexit.register(started.close)
