@@ -29,6 +29,11 @@ def drawn(frame: Frame, draw: Callable[..., Drawing], *arguments: Any) -> Drawin
     return frame.drawn[key]
 
 
+def side_by_side(cells: Sequence[str]) -> None:
+    """Pieces of HTML in a row that wraps."""
+    st.html(Markup(f'<div class="exhibits">{"".join(cells)}</div>'))
+
+
 def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)") -> None:
     """Mosaics side by side."""
     cells = [
@@ -36,7 +41,7 @@ def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)") -> N
         + (picture_html(mosaic, f"{title}. {hint}", height) if mosaic else "")
         for title, hint, colour, mosaic in items
     ]
-    st.html(Markup(f'<div class="exhibits">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>'))
+    side_by_side([f"<div>{cell}</div>" for cell in cells])
 
 
 def chart(item: Chart, key: str, height: int = CHART_HEIGHT) -> None:

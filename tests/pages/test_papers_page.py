@@ -1,22 +1,12 @@
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from rbmcore.experiments.reproduction.papers import EXPERIMENTS
-from rbmcore.paths import page_path
-
-
-def papers(name):
-    app = AppTest.from_file(page_path("papers"), default_timeout=120)
-    app.query_params["experiment"] = name
-    app.run()
-    assert not app.exception
-    assert not app.error
-    return app
+from tests.visiting import visit
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_cell_shows_on_first_start_without_any_data(name):
-    app = papers(name)
+    app = visit("papers", experiment=name)
     cells = [cell for table in EXPERIMENTS[name].tables for cell in table.cells]
     assert len([button for button in app.button if "/" in (button.key or "")]) == sum(
         cell.job is not None for cell in cells
@@ -25,7 +15,7 @@ def test_every_cell_shows_on_first_start_without_any_data(name):
 
 
 def test_cells_that_were_not_run_say_so_and_offer_the_download():
-    app = papers("luo-norb")
+    app = visit("papers", experiment="luo-norb")
     assert "not run" in app.button[0].label
     app.button[0].click().run()
     assert app.button(key="download").label == "Download 262.7 MB"
@@ -33,7 +23,7 @@ def test_cells_that_were_not_run_say_so_and_offer_the_download():
 
 def test_own_results_can_be_shown_instead(cli, real_data):
     cli("reproduce", "xie-mnist-1k", "--only", "nn")
-    app = papers("xie-mnist-1k")
+    app = visit("papers", experiment="xie-mnist-1k")
     cell = "The paper's methods/PCA/300"
     assert "not run" not in app.button(key=cell).label
     app.radio[0].set_value("This machine").run()
@@ -41,7 +31,7 @@ def test_own_results_can_be_shown_instead(cli, real_data):
 
 
 def test_a_cell_opens_in_the_lab_with_its_settings(real_data):
-    app = papers("xie-pendigits")
+    app = visit("papers", experiment="xie-pendigits")
     app.button(key="The paper's methods/MFA-RBM/100").click().run()
     assert any("--method mfa-rbm --preset paper --set n_hidden=100" in code.value for code in app.code)
     app.button(key="The paper's methods/MFA-RBM/100").click()  # AppTest reruns the page, not just the dialog

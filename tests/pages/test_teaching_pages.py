@@ -1,36 +1,30 @@
 import html
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from rbmcore.paths import app_dir, home_dir
+from rbmcore.paths import home_dir
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run
 from rbmcore.training.store import Keeper, RunStore
 from rbmcore.ui.teaching.components import checked_strokes
+from tests import visiting
+from tests.visiting import markup
 
 VIEWS = ("filters", "mistakes", "map", "input", "generate")
 HOSTILE = "<img src=x> ![a](b) $x$"
 
 
 def checked(app):
-    app.run()
-    assert not app.exception and not app.error, [error.value for error in app.error]
+    visiting.checked(app)
     assert all('alt="' in tag and 'alt=""' not in tag for tag in re.findall("<img [^>]*>", markup(app)))
     return app
 
 
-def visit(page, **query):
-    app = AppTest.from_file(app_dir() / "pages" / f"{page}.py", default_timeout=60)
-    app.query_params.update(query)
-    return checked(app)
-
-
-def markup(app):
-    return " ".join(element.proto.body for element in app.get("html"))
+visit = partial(visiting.visit, check=checked, timeout=60)
 
 
 def text(app):

@@ -2,35 +2,18 @@ import html
 import json
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from rbmcore import load_dataset
 from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
 from rbmcore.experiments.sweeps.models import find_trial
 from rbmcore.experiments.sweeps.sweep import scan_sweeps
-from rbmcore.paths import app_dir
 from rbmcore.training.store import RunStore
 from rbmcore.ui.tuning import sweep_control
 from tests.saved_runs import SHELLS, kept, swept, tiny
+from tests.visiting import checked, markup, visit
 
 AWKWARD = "<img src=x> ![a](b) $x$"
-
-
-def checked(app_or_widget):
-    app = app_or_widget.run()
-    assert not app.exception and not app.error, [error.value for error in app.error]
-    return app
-
-
-def visit(page, **query):
-    app = AppTest.from_file(app_dir() / "pages" / f"{page}.py", default_timeout=120)
-    app.query_params.update(query)
-    return checked(app)
-
-
-def markup(app):
-    return " ".join(element.proto.body for element in app.get("html"))
 
 
 def labelled(widgets, label):

@@ -29,8 +29,10 @@ def test_every_edge_and_row_is_drawn(digits, graphs):
 
 
 def test_a_tables_class_names_stay_text(digits, graphs):
-    svg = drawn(replace(digits, image_shape=None, class_names=tuple(f"{n}\0<&" for n in range(10))), graphs)
-    assert {text.text[1:] for text in svg.findall("{*}text")} == {"<"}
+    svg = drawn(replace(digits, image_shape=None, class_names=("<\0&", *"123456789")), graphs)
+    texts = [text.text for text in svg.findall("{*}text")]
+    assert len(texts) == 30
+    assert set(texts) - set("123456789") == {"<&"}
 
 
 @pytest.mark.parametrize("n_classes", [1, 2, 10, 101])

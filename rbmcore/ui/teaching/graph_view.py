@@ -7,7 +7,8 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.models.graphs import Graphs, fisher_graphs, marginal_graphs
 from rbmcore.training.learners.base import Labelled
 from rbmcore.training.settings import Settings
-from rbmcore.ui.teaching.layout import array, drawing_html, figure_html, side_by_side
+from rbmcore.ui.panels import side_by_side
+from rbmcore.ui.teaching.layout import array, drawing_html, figure_html
 from rbmcore.viz.batch_graphs import BETWEEN, WITHIN, adjacency, graph_picture
 
 MOST_DRAWN = 150

@@ -40,7 +40,3 @@ def figure(title: str, hint: str, picture: Mosaic, height: str, colour: str = ""
 def drawing_html(title: str, hint: str, uri: str, height: str, colour: str = "") -> str:
     image = f'<img class="drawing" style="--height:{height}" src="{uri}" alt="{escape(f"{title}. {hint}")}">'
     return f"<div>{heading_html(title, hint, colour)}{image}</div>"
-
-
-def side_by_side(cells: Sequence[str]) -> None:
-    st.html(f'<div class="exhibits">{"".join(cells)}</div>')

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.experiments.teaching.trace import Trace
-from rbmcore.ui.teaching.layout import array, figure_html, side_by_side
+from rbmcore.ui.panels import side_by_side
+from rbmcore.ui.teaching.layout import array, figure_html
 from rbmcore.viz.mosaic import fitted_mosaic
 from rbmcore.viz.palette import IRRELEVANT, RELEVANT
 

@@ -1,0 +1,21 @@
+"""Pages under AppTest."""
+
+from streamlit.testing.v1 import AppTest
+
+from rbmcore.paths import page_path
+
+
+def checked(app_or_widget):
+    app = app_or_widget.run()
+    assert not app.exception and not app.error, [error.value for error in app.error]
+    return app
+
+
+def visit(page, *, check=checked, timeout=120, **query):
+    app = AppTest.from_file(page_path(page), default_timeout=timeout)
+    app.query_params.update(query)
+    return check(app)
+
+
+def markup(app):
+    return " ".join(element.proto.body for element in app.get("html"))
