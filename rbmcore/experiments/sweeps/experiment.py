@@ -14,7 +14,7 @@ import optuna
 from filelock import FileLock, Timeout
 from optuna.exceptions import OptunaError
 from optuna.trial import FrozenTrial
-from sqlalchemy import URL, NullPool
+from sqlalchemy import URL, NullPool, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
 from rbmcore.data.dataset import Dataset
@@ -89,7 +89,8 @@ class Experiment(ABC, Generic[PlanT]):
         """`storage` is the URL of an Optuna database to use instead of a SQLite file in the folder."""
         plan.check(data)
         if storage and storage.startswith(SQLITE):  # so that it resumes from any folder
-            storage = f"{SQLITE}{Path(storage.removeprefix(SQLITE)).absolute()}"
+            url = make_url(storage)
+            storage = url.set(database=str(Path(url.database or "").absolute())).render_as_string()
         folder, note = cls.folder_in(home) / new_id(), DataNote.of(data)
         record = {"format": cls.FORMAT_VERSION, "name": name, "created": time.time(), "storage": storage}
         record |= {"data": vars(note), "plan": plan.record()}

@@ -238,11 +238,14 @@ def test_tpe_trains_no_values_twice(digits):
     )
 
 
-def test_a_relative_database_is_found_from_another_folder(digits, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1"}), storage="sqlite:///own.db")
+@pytest.mark.parametrize("storage", [None, "sqlite:///study.db", "sqlite:///study.db?timeout=9"])
+def test_a_database_stays_in_its_folder_and_is_found_from_another(digits, tmp_path, monkeypatch, storage):
+    (here := tmp_path / ("a%20b #1" + "?" * (os.name == "posix"))).mkdir()
+    monkeypatch.chdir(here)
+    sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1"}), home=here, storage=storage)
     run_sweep(sweep, workers=1)
-    monkeypatch.chdir(sweep.folder)
+    assert ((here if storage else sweep.folder) / "study.db").is_file()
+    monkeypatch.chdir(tmp_path)
     assert len(Sweep(sweep.folder).trials()) == 1
 
 
