@@ -12,7 +12,7 @@ import typer
 from rbmcore.cli.data_options import preview, with_data_options
 from rbmcore.cli.options import DatasetOption, JsonOption
 from rbmcore.cli.output import print_table, warn, write_file
-from rbmcore.cli.sweep import SchedulerOption, WorkersOption, reporting
+from rbmcore.cli.sweep import SchedulerOption, WorkersOption, cancel_running, reporting
 from rbmcore.errors import InputError
 from rbmcore.training.methods import METHODS
 
@@ -223,10 +223,7 @@ def resume(
 @command.command()
 def cancel(evaluation: EvaluationArgument) -> None:
     """Stop a running evaluation, wherever it was started. Its finished fits stay."""
-    found = _open(evaluation)
-    if not found.is_running:
-        raise InputError(f"{found.subject} is not running.")
-    found.cancel()
+    cancel_running(_open(evaluation))
 
 
 @command.command()

@@ -151,6 +151,12 @@ def reporting(experiment: "Experiment[Any]", units: str) -> Iterator[Callable[[i
         yield report
 
 
+def cancel_running(experiment: "Experiment[Any]") -> None:
+    if not experiment.is_running:
+        raise InputError(f"{experiment.subject} is not running.")
+    experiment.cancel()
+
+
 def _carry_out(
     sweep: "Sweep", workers: int | None, scheduler: str | None, choose: bool, as_json: bool
 ) -> None:
@@ -285,10 +291,7 @@ def resume(
 @command.command()
 def cancel(sweep: SweepArgument) -> None:
     """Stop a running sweep, wherever it was started. Its finished trials stay."""
-    found = _open(sweep)
-    if not found.is_running:
-        raise InputError(f"The sweep {found.id} is not running.")
-    found.cancel()
+    cancel_running(_open(sweep))
 
 
 @command.command("choose")
