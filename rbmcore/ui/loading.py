@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from rbmcore.data.catalogue import CATALOGUE, DEFAULT_DATASET, load_dataset
 from rbmcore.data.dataset import Dataset
 from rbmcore.paths import asset
-from rbmcore.ui.lab.opening import SENTENCE, samples_html
+from rbmcore.ui.lab.opening import samples_html, sentence_html
 from rbmcore.ui.markup import Markup, heading_html
 
 LAB_MODULES = ("rbmcore.ui.lab.welcome", "rbmcore.ui.lab.sidebar")
@@ -64,7 +64,7 @@ def _lab_so_far(side: DeltaGenerator) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if entry and entry.source is None:
             st.html(Markup(samples_html(from_catalogue(entry.name), 2)), width="content")
-        st.html(f'<p class="sentence">{SENTENCE}</p>')
+        st.html(sentence_html())
 
 
 def first_page(title: str, in_lab: bool) -> None:

@@ -16,7 +16,7 @@ from rbmcore.ui.plan import LabPlan
 from rbmcore.ui.session import registry
 from rbmcore.ui.shell import PAGES
 from rbmcore.ui.visitor import COOKIE
-from tests.visiting import keyed, visit
+from tests.visiting import keyed, markup, visit
 
 
 def open_lab(**query):
@@ -68,6 +68,13 @@ def test_every_method_trains_and_draws_every_view(method):
         if view.title in app.segmented_control[0].options:
             assert_clean(app.segmented_control[0].set_value(name).run())
             assert app.query_params["view"] in (name, [name])
+
+
+def test_the_invitation_to_play_goes_with_the_first_epoch():
+    app = open_lab(n_train="200")
+    assert "Press <b>Play</b>" in markup(app)
+    assert "Press <b>Play</b>" not in markup(press(app, "Step"))
+    assert "Press <b>Play</b>" in markup(press(app, "Reset"))
 
 
 def test_only_the_methods_settings_are_shown():

@@ -21,7 +21,7 @@ def test_the_first_page_has_the_sentence_and_the_data_while_torch_loads(monkeypa
     monkeypatch.setattr(loading, "_ready", loading_still := threading.Event())
     monkeypatch.setattr(loading_still, "wait", loading.st.stop)
     app = visit("lab", dataset="digits")
-    assert loading.SENTENCE in markup(app) and 'alt="20 training rows"' in markup(app)
+    assert loading.sentence_html() in markup(app) and 'alt="20 training rows"' in markup(app)
     assert not app.button
 
 

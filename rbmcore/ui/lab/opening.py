@@ -5,8 +5,13 @@ import numpy as np
 from rbmcore.data.dataset import Dataset
 from rbmcore.viz.mosaic import mosaic
 
-SENTENCE = "A restricted Boltzmann machine (RBM) learns features from data like these. Press <b>Play</b>."
+SENTENCE = "A restricted Boltzmann machine (RBM) learns features from data like these."
 SAMPLE_COLUMNS, SAMPLE_PIXELS = 10, 29  # an MNIST digit and its gutter
+
+
+def sentence_html(is_new: bool = True) -> str:
+    """What this is and, for a run that `is_new`, how to start it."""
+    return f'<p class="sentence">{SENTENCE}{" Press <b>Play</b>." * is_new}</p>'
 
 
 def samples_html(data: Dataset, lines: int) -> str:

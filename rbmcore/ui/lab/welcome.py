@@ -5,8 +5,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.ui import session
 from rbmcore.ui.lab import player, views
-from rbmcore.ui.lab.opening import SENTENCE, samples_html
+from rbmcore.ui.lab.opening import samples_html, sentence_html
 from rbmcore.ui.markup import Markup
 from rbmcore.ui.plan import LabPlan
 from rbmcore.ui.presenting import hidden, is_presenting
@@ -70,6 +71,7 @@ def show(data: Dataset) -> None:
         st.html(Markup(samples_html(data, lines)), width="content")
         with st.container(gap=None):
             if not is_presenting():
-                st.html(f'<p class="sentence">{SENTENCE}</p>')
+                live = session.current_run()
+                st.html(sentence_html(live is None or live.untouched))
             if not hidden("demos"):
                 _demo_buttons()
