@@ -26,6 +26,7 @@ from rbmcore.ui.plan import LabPlan
 REPEATS = min(timing.REPEATS, 3)
 BASELINE = os.environ.get("RBMCORE_BASELINE")
 """Another checkout, such as a release, to compare the first page with."""
+NEVER_ALONE = "from rbmcore.live.scheduler import Scheduler; Scheduler.has_only = lambda *_: False"
 STATUS = "document.querySelector('.status .progress')?.textContent"
 CLICK_AND_WAIT = """(element, condition) => new Promise((resolve, reject) => {
   const start = performance.now(), met = new Function("return " + condition);
@@ -141,13 +142,16 @@ def _speeds(browser: Browser) -> Iterator[Row]:
         "unwatched on every core": partial(_unwatched_seconds, cores),
         "unwatched on the app's threads": partial(_unwatched_seconds, share_out(cores)[1]),
         "watched with a heap for each thread": partial(_watched_seconds, browser, arenas),
+        "watched with the twin taking turns": partial(_watched_seconds, browser, {"first": NEVER_ALONE}),
     }
-    turns = [{name: measure() for name, measure in rivals.items()} for _ in range(REPEATS)]
+    turns = [{name: measure() for name, measure in rivals.items()} for _ in range(timing.REPEATS)]
     seconds = {name: statistics.median(turn[name] for turn in turns) for name in rivals}
     watched = seconds.pop("watched")
     for name, rival in seconds.items():
         work = f"the opening demo with its twin, watched, against {name}"
-        yield Row(work, f"{rival / watched:.0%} of the speed", f"{watched:.1f} s to {rival:.1f} s")
+        shares = [turn[name] / turn["watched"] for turn in turns]
+        detail = f"{watched:.1f} s to {rival:.1f} s; by turn {min(shares):.0%} to {max(shares):.0%}"
+        yield Row(work, f"{rival / watched:.0%} of the speed", detail)
 
 
 def run() -> Iterator[Row]:

@@ -187,10 +187,14 @@ class LiveRun:
         return bool(self._orders) or self._has_training or not self._settled
 
     @property
-    def _next_batch_at(self) -> float:
+    def _batch_seconds(self) -> float:
+        """The time from one batch to the next that the speed asks for."""
         trainer = self._group.run.trainer
-        speed = self.speed or trainer.planned_epochs / SHORTEST_RUN
-        return self._paced_at + 1 / (speed * trainer.batches_per_epoch)
+        return 1 / ((self.speed or trainer.planned_epochs / SHORTEST_RUN) * trainer.batches_per_epoch)
+
+    @property
+    def _next_batch_at(self) -> float:
+        return self._paced_at + self._batch_seconds
 
     def ready_at(self, seated: bool) -> float:
         if self._orders or not self._has_training:
@@ -248,13 +252,23 @@ class LiveRun:
     def _train(self, run: Run) -> None:
         end = time.monotonic() + SLICE_SECONDS
         while self._has_training and self.ready_at(True) <= (now := time.monotonic()) < end:
-            step = run.trainer.step
-            self._group.advance(spare_time=self._waited or not self.playing)
+            step, spare_time = run.trainer.step, self._waited or not self.playing
+            self._group.advance(spare_time, 0 if spare_time else self._batches_abreast(now, end))
             if run.trainer.step != step:
-                self._paced_at = min(max(self._next_batch_at, now - SLICE_SECONDS), now)
+                paced_at = self._paced_at + max(run.trainer.step - step, 1) * self._batch_seconds
+                self._paced_at = min(max(paced_at, now - SLICE_SECONDS), now)
                 self._waited = self._next_batch_at > time.monotonic()
                 if run.trainer.epoch.is_integer():
                     self._keep(False)
+
+    def _batches_abreast(self, now: float, end: float) -> int:
+        """As many as are due, and fit the slice. Only a run that is alone may take the pages' core."""
+        trainer = self._group.run.trainer
+        if not (trainer.seconds and scheduler().has_only(self)):
+            return 0
+        overdue = min(now - self._paced_at, SLICE_SECONDS)
+        due = max(overdue // self._batch_seconds, 1) if self._batch_seconds else math.inf
+        return math.ceil(min(due, (end - now) * trainer.step / trainer.seconds))
 
     def _keep(self, now: bool, score: bool = False) -> None:
         if self.checkpointer and self._group.run.trainer.step:  # or every visit would leave a run behind

@@ -75,6 +75,11 @@ class Scheduler:
             self._arrange()
             self._wake.notify_all()
 
+    def has_only(self, job: Schedulable) -> bool:
+        """Whether nobody else has work, or waits to do some."""
+        with self._wake:
+            return self._queue == [job] and not self._waiting
+
     @contextmanager
     def taking_turns(self, listener: Listener, after: float = SLICE_SECONDS) -> Iterator[None]:
         """Have the long work in this block share the workers, `after` so many seconds. Any thread may."""

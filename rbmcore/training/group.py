@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rbmcore.models.base import Classifier
+from rbmcore.training.helper_threads import advancing
 from rbmcore.training.run import Run, passed_on
 from rbmcore.training.side_measuring import SideMeasurements
 from rbmcore.training.trainer import Event
@@ -76,23 +77,37 @@ class RunGroup:
         step = self.run.trainer.step
         return next((r for r in self.twins.values() if r.trainer.step < step and not r.trainer.done), None)
 
-    def advance(self, spare_time: bool = False) -> None:
-        """One batch, for a twin that is behind or else for the run. Spare time lifts the budget.
+    def advance(self, spare_time: bool = False, abreast: int = 0) -> None:
+        """One batch, for a twin that is behind or else for the run. Spare time lifts the measuring budget.
 
         Without it, measurements may be made `aside`, and reach the history a little later.
+        With `abreast`, the run takes up to that many batches, and helper threads train the twins meanwhile.
         """
         self.aside.collect()
-        if twin := self.lagging:
-            twin.advance()
-            if twin.trainer.epoch in self._measured_epochs or twin.trainer.done:
-                if spare_time or not self._start_aside(twin):
-                    self.aside.collect(wait=True)
-                    twin.measure()
-            elif twin.trainer.epoch.is_integer():
-                twin.measure_briefly()
+        if behind := self.lagging:
+            behind.advance()
+            self._measure_twin(behind, spare_time)
             return
+        step = self.run.trainer.step
+        twins = [t for t in self.twins.values() if abreast and t.trainer.step == step and not t.trainer.done]
+        count = min(abreast if twins else 1, *(r.trainer.batches_left_in_epoch for r in (self.run, *twins)))
+        with advancing(twins, count):
+            self.run.advance(count)
+        self._measure_if_due(spare_time)
+        for twin in twins:
+            if not twin.is_measured:
+                self._measure_twin(twin, spare_time)
+
+    def _measure_twin(self, twin: Run, spare_time: bool) -> None:
+        if twin.trainer.epoch in self._measured_epochs or twin.trainer.done:
+            if spare_time or not self._start_aside(twin):
+                self.aside.collect(wait=True)
+                twin.measure()
+        elif twin.trainer.epoch.is_integer():
+            twin.measure_briefly()
+
+    def _measure_if_due(self, spare_time: bool) -> None:
         run, trainer = self.run, self.run.trainer
-        run.advance()
         is_due = time.monotonic() >= self._due
         if not trainer.epoch.is_integer():
             slow = run.seconds > LONG_EPOCH * max(trainer.epoch, 0.25)

@@ -1,20 +1,14 @@
 """Measuring a copy of a model on another thread, while the model itself trains on."""
 
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from concurrent.futures import wait as wait_for
 from copy import deepcopy
 
-import torch
-
-from rbmcore.models.base import Model
+from rbmcore.training.helper_threads import hand_over
 from rbmcore.training.monitor import Preview
 from rbmcore.training.run import Point, Run
 from rbmcore.work import give_way
-
-HELPERS = 4
-"""One is enough for the work. The others keep a large model's measurement from holding up anyone else's."""
-_helpers = ThreadPoolExecutor(HELPERS, thread_name_prefix="measurer")
 
 
 class SideMeasurements:
@@ -26,25 +20,21 @@ class SideMeasurements:
         self._pending: dict[Run, tuple[float, Future[tuple[Point, Preview] | None]]] = {}
 
     def start(self, run: Run, timed: bool = False) -> bool:
-        """Start on a run at a whole epoch. False if it is better measured in place.
-
-        That is so with several threads or a GPU, which one helper would be slower than, or compete with.
-        """
+        """Start on a run at a whole epoch. False if it is better measured in place."""
         self._finish(run)
-        if torch.get_num_threads() > 1 or run.monitor.scored.x.is_cuda or run.trainer.done:
+        if run.trainer.done:
             return False
+        model, previous = deepcopy(run.model), run.preview
 
-        def measure(model: Model, previous: Preview | None) -> tuple[Point, Preview] | None:
+        def measure() -> tuple[Point, Preview] | None:
             started = time.monotonic()
             measured = run.monitor.measure(model, previous)
             self.seconds = time.monotonic() - started if timed else self.seconds
             return measured
 
-        try:
-            self._pending[run] = run.trainer.epoch, _helpers.submit(measure, deepcopy(run.model), run.preview)
-        except RuntimeError:  # the interpreter is shutting down
-            return False
-        return True
+        if result := hand_over(run, measure):
+            self._pending[run] = run.trainer.epoch, result
+        return result is not None
 
     def collect(self, wait: bool = False) -> None:
         """Put the results that are ready into their runs' histories: with `wait`, all of them."""

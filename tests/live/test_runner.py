@@ -16,6 +16,7 @@ from rbmcore.live.runner import LiveRun
 from rbmcore.live.scheduler import Scheduler, share_out
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training import scoring
+from rbmcore.training.group import RunGroup
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 
@@ -73,6 +74,19 @@ def test_a_slow_speed_does_not_outlast_its_change(digits):
     live.speed = math.inf
     until(lambda: live.frame.done)
     assert live.frame.epoch == 3
+
+
+def test_only_a_run_that_is_alone_trains_its_twin_abreast(digits, monkeypatch):
+    asked, advance = [], RunGroup.advance
+    monkeypatch.setattr(RunGroup, "advance", lambda *given: (asked.append(given[2]), advance(*given)))
+    live = playing(new_run(digits), twins={"twin": {"n_irrelevant": 0}})
+    until(lambda: any(asked))
+    other = playing(new_run(digits))
+    until(lambda: other.frame.epoch)
+    asked.clear()
+    epoch = live.frame.epoch
+    until(lambda: live.frame.epoch > epoch + 3)
+    assert set(asked) == {0}
 
 
 def test_runs_beyond_the_seats_wait_in_order(digits):

@@ -7,18 +7,19 @@ from tests.saved_runs import same_weights, tiny
 
 
 @pytest.mark.parametrize(("method", "twin"), [("hybrid", {"n_irrelevant": 0}), ("mfa-rbm", {"lam": 0.0})])
-def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, monkeypatch):
-    def trained(spare_time):
+@pytest.mark.parametrize("abreast", [0, 3])
+def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, abreast, monkeypatch):
+    def trained(*pace):
         group = RunGroup(Run(digits, tiny(digits, method)))  # so short that every epoch is scheduled
         group.measure()
         group.enter({"twin": twin})
         while group.lagging or not group.run.trainer.done:
-            group.advance(spare_time)
+            group.advance(*pace)
         return group.run, group.twins["twin"]
 
     late, note = [], Run.note_measurement
     monkeypatch.setattr(Run, "note_measurement", lambda run, *more: (late.append(run), note(run, *more)))
-    for waited, aside in zip(trained(True), trained(False), strict=True):
+    for waited, aside in zip(trained(True), trained(False, abreast), strict=True):
         assert aside in late and waited not in late
         assert aside.history == waited.history and same_weights(aside, waited)
         assert (aside.preview.points == waited.preview.points).all()
