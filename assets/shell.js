@@ -54,6 +54,7 @@ function keepFocus() {
 
 if (!window.rbmlabShell) {
   window.rbmlabShell = true;
+  document.getElementById("first-page")?.remove();
   keepHistoryShort();
   keepFocus();
 }

@@ -1,4 +1,4 @@
-"""Loading torch and the lab in the background, and what a visitor sees meanwhile."""
+"""Loading torch and the lab in the background, while visitors see the first page."""
 
 import gc
 import sys
@@ -6,13 +6,9 @@ import threading
 from importlib import import_module
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from rbmcore.data.catalogue import CATALOGUE, DEFAULT_DATASET, load_dataset
+from rbmcore.data.catalogue import DEFAULT_DATASET, load_dataset
 from rbmcore.data.dataset import Dataset
-from rbmcore.paths import asset
-from rbmcore.ui.lab.opening import samples_html, sentence_html
-from rbmcore.ui.markup import Markup, heading_html
 
 LAB_MODULES = ("rbmcore.ui.lab.welcome", "rbmcore.ui.lab.sidebar")
 _ready = threading.Event()
@@ -57,28 +53,9 @@ def start() -> threading.Thread:
     return thread
 
 
-def _lab_so_far(side: DeltaGenerator) -> None:
-    entry = CATALOGUE.get(st.query_params.get("dataset", DEFAULT_DATASET))
-    side.html(heading_html(entry.title, entry.about) if entry else heading_html("Your data"))
-    st.html(asset("lab.css"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if entry and entry.source is None:
-            st.html(Markup(samples_html(from_catalogue(entry.name), 2)), width="content")
-        st.html(sentence_html())
+def is_ready() -> bool:
+    return _ready.is_set()
 
 
-def first_page(title: str, in_lab: bool) -> None:
-    """While the server is loading, show what needs no torch, and wait."""
-    # The places are there in every run, so that nothing below them moves in the page's tree.
-    main, side = st.empty(), st.sidebar.empty() if in_lab else None
-    if _ready.is_set():
-        return
-    with main.container():
-        if side:
-            _lab_so_far(side)
-        else:
-            st.header(title, anchor=False)
-        st.caption("Loading PyTorch. The controls follow in a few seconds.")
+def wait() -> None:
     _ready.wait()
-    for place in filter(None, (main, side)):
-        place.empty()

@@ -55,12 +55,11 @@ def show(body: Callable[[], object] | None = None) -> None:
     page = st.navigation(pages, position="top")
     st.logo(str(asset("logo.svg")), size="large")
     st.html(asset("app.css"))
-    unseen = st.container(key="unseen")
     closed_tabs.note_session()
-    loading.first_page(page.title, in_lab=page.url_path == "")
+    loading.wait()
     from rbmcore.ui import presenting, session  # only now, as they import torch
 
-    with unseen:
+    with st.container(key="unseen"):
         remember_visitor()
         st.html(_script(session.RUN_KEY), unsafe_allow_javascript=True)
     token = _inside.set(True)

@@ -74,6 +74,7 @@ def test_a_kept_dataset_is_deleted_alone_and_an_upload_trains_once(visitor):
         data = load_dataset(SHELLS, split_seed=seed)
         save_dataset(data, visitor.home / "uploads" / dataset_key(data))
     page = visitor.open("/your_data")
+    expect(page.locator("input[type=file]")).to_have_count(3)  # the boxes load late, and move what is below
     button(page, "Delete").first.click()
     click_again_and_again(button(page, "Delete this dataset"))
     expect(button(page, "Delete")).to_have_count(2)
