@@ -49,8 +49,8 @@ def _beside_a_run(title: str, work: Callable[[], object]) -> Row:
     run = Run(data, resolve(data, "hybrid", "lecture", epochs=100_000, patience=0))
     advance = run.advance
 
-    def timed() -> None:
-        advance()
+    def timed(count: int) -> None:
+        advance(count)
         batches.append(time.perf_counter())
         if run.trainer.epoch > 1:
             has_begun.set()

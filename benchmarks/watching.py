@@ -64,7 +64,7 @@ def _lab(browser: Browser, **serving: Any) -> Iterator[Page]:
 def _first_pages(browser: Browser) -> Iterator[Row]:
     """From the command to the first picture of the data, and to the lab with its filters."""
     rivals: dict[str, dict[str, str]] = {"ours": {}}
-    rivals["drawing it after the imports"] = {"first": f"import {', '.join(LAB_MODULES)}"}
+    rivals["importing before the server starts"] = {"first": f"import {', '.join(LAB_MODULES)}"}
     if BASELINE:
         rivals[f"the checkout {Path(BASELINE).name}"] = {"PYTHONPATH": str(Path(BASELINE).resolve())}
     seconds = defaultdict(list)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rbmcore.models.base import Classifier
-from rbmcore.training.helper_threads import advancing
+from rbmcore.training.helper_threads import advancing, suits_helpers
 from rbmcore.training.run import Run, passed_on
 from rbmcore.training.side_measuring import SideMeasurements
 from rbmcore.training.trainer import Event
@@ -88,8 +88,8 @@ class RunGroup:
             behind.advance()
             self._measure_twin(behind, spare_time)
             return
-        step = self.run.trainer.step
-        twins = [t for t in self.twins.values() if abreast and t.trainer.step == step and not t.trainer.done]
+        helped = self.twins.values() if abreast and suits_helpers(self.run) else ()
+        twins = [t for t in helped if t.trainer.step == self.run.trainer.step and not t.trainer.done]
         count = min(abreast if twins else 1, *(r.trainer.batches_left_in_epoch for r in (self.run, *twins)))
         with advancing(twins, count):
             self.run.advance(count)

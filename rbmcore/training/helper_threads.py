@@ -17,23 +17,23 @@ _helpers = ThreadPoolExecutor(HELPERS, thread_name_prefix="helper")
 Result = TypeVar("Result")
 
 
-def hand_over(run: Run, work: Callable[[], Result]) -> Future[Result] | None:
-    """Start work for a run on a helper. None if it is better done in place.
+def suits_helpers(run: Run) -> bool:
+    """Not with several threads or a GPU, which one helper would be slower than, or compete with."""
+    return torch.get_num_threads() == 1 and not run.monitor.scored.x.is_cuda
 
-    That is so with several threads or a GPU, which one helper would be slower than, or compete with.
-    """
-    if torch.get_num_threads() > 1 or run.monitor.scored.x.is_cuda:
-        return None
+
+def hand_over(work: Callable[[], Result]) -> Future[Result] | None:
+    """Start work on a helper. None if the interpreter is shutting down."""
     try:
         return _helpers.submit(work)
-    except RuntimeError:  # the interpreter is shutting down
+    except RuntimeError:
         return None
 
 
 @contextmanager
 def advancing(runs: Iterable[Run], count: int) -> Iterator[None]:
     """Train each run on `count` batches: during the block if a helper is free, and otherwise after it."""
-    handed = {run: hand_over(run, partial(run.advance, count)) for run in runs}
+    handed = {run: hand_over(partial(run.advance, count)) for run in runs}
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from concurrent.futures import wait as wait_for
 from copy import deepcopy
 
-from rbmcore.training.helper_threads import hand_over
+from rbmcore.training.helper_threads import hand_over, suits_helpers
 from rbmcore.training.monitor import Preview
 from rbmcore.training.run import Point, Run
 from rbmcore.work import give_way
@@ -22,7 +22,7 @@ class SideMeasurements:
     def start(self, run: Run, timed: bool = False) -> bool:
         """Start on a run at a whole epoch. False if it is better measured in place."""
         self._finish(run)
-        if run.trainer.done:
+        if run.trainer.done or not suits_helpers(run):
             return False
         model, previous = deepcopy(run.model), run.preview
 
@@ -32,7 +32,7 @@ class SideMeasurements:
             self.seconds = time.monotonic() - started if timed else self.seconds
             return measured
 
-        if result := hand_over(run, measure):
+        if result := hand_over(measure):
             self._pending[run] = run.trainer.epoch, result
         return result is not None
 

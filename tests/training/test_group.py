@@ -36,7 +36,7 @@ def test_the_schedule_is_dense_again_after_a_milestone_and_keeps_to_the_plan():
 
 
 def with_twin(data):
-    group = RunGroup(Run(data, tiny(data, "mfa-rbm")))
+    group = RunGroup(Run(data, tiny(data, "mfa-rbm", device="cpu")))
     group.enter({"twin": {"lam": 0.0}})
     return group, group.twins["twin"]
 

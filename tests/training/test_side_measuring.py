@@ -10,7 +10,7 @@ from tests.saved_runs import same_weights, tiny
 @pytest.mark.parametrize("abreast", [0, 3])
 def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, abreast, monkeypatch):
     def trained(*pace):
-        group = RunGroup(Run(digits, tiny(digits, method)))  # so short that every epoch is scheduled
+        group = RunGroup(Run(digits, tiny(digits, method, device="cpu")))  # every epoch is scheduled
         group.measure()
         group.enter({"twin": twin})
         while group.lagging or not group.run.trainer.done:
@@ -26,7 +26,8 @@ def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, abr
 
 
 def test_the_copy_is_measured_while_the_model_moves_on(digits):
-    run, still, aside = Run(digits, tiny(digits)), Run(digits, tiny(digits)), SideMeasurements()
+    settings = tiny(digits, device="cpu")
+    run, still, aside = Run(digits, settings), Run(digits, settings), SideMeasurements()
     for each in (run, still):
         each.train(1, measure=False)
     assert aside.start(run)
