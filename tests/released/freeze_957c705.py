@@ -1,6 +1,6 @@
-"""Wrote format-1.zip, with commit 957c705 on the path: `python freeze.py format-1.zip`.
+"""Wrote 957c705.zip, with commit 957c705 on the path: `python freeze_957c705.py 957c705.zip`.
 
-It uses that commit's internals, and runs with no other. A later format gets an archive of its own.
+It uses that commit's internals, and runs with no other. A later release gets an archive of its own.
 """
 
 import contextlib

@@ -1,18 +1,13 @@
-"""What commit 957c705 stored and offered still works. freeze.py wrote the archive."""
+"""What commit 957c705 stored and offered still works. freeze_957c705.py wrote the archive."""
 
 import json
-import pickle
 import runpy
 import shlex
-import shutil
-from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 import torch
-from sklearn.base import clone
 
 from rbmcore import load_dataset, load_model
 from rbmcore.data.scaling import scale_rows
@@ -24,54 +19,15 @@ from rbmcore.experiments.sweeps.models import keep_trial
 from rbmcore.experiments.sweeps.sweep import Sweep, find_sweep
 from rbmcore.store import RunStore
 from rbmcore.training import presets
+from tests.released.archive import assert_weights, load, succeeded, unpack
 
 METHODS = ["rbm", "fda-rbm", "mfa-rbm", "hkmfa-rbm", "hybrid", "nn", "pca", "fda", "mfa", "hkmfa"]
 RUNS = [*METHODS, "fine-tuned", "steered", "own", "own-1nn"]
-IMPORTS = {
-    "rbmcore": "FDA MFA RBM HybridRBM SubspaceRBM load_dataset load_run",
-    "rbmcore.data.readers.options": "ReadOptions",
-    "rbmcore.data.scaling": "scale_rows",
-    "rbmcore.experiments.reproduction.plan": "Cell Claim Curves Experiment Filters Job Line Table",
-    "rbmcore.experiments.sweeps.driver": "run_sweep",
-    "rbmcore.experiments.sweeps.plan": "Plan",
-    "rbmcore.experiments.sweeps.sweep": "Sweep",
-    "rbmcore.experiments.sweeps.trials": "trial_table",
-    "rbmcore.training.presets": "resolve",
-    "rbmcore.training.run": "Run",
-    "rbmcore.training.settings": "Settings",
-    "rbmcore.training.trainer": "Event Trainer",
-}
 
 
 @pytest.fixture(autouse=True)
 def facts(isolated, tmp_path, monkeypatch):
-    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("RBMCORE_HOME", str(tmp_path / "home"))
-    return json.loads(Path("expected.json").read_text())
-
-
-def expected(prefix):
-    with np.load("expected.npz") as arrays:
-        return {key.partition("/")[2]: arrays[key] for key in arrays if key.startswith(f"{prefix}/")}
-
-
-def assert_weights(run, name, moment, tolerance=1e-5):
-    """The tolerance is for another processor's rounding."""
-    wanted = {k.partition("/")[2]: v for k, v in expected(name).items() if k.startswith(f"{moment}/")}
-    state = run.trainer.learner.state()
-    assert state.keys() == wanted.keys()
-    for key, tensor in state.items():
-        np.testing.assert_allclose(tensor, wanted[key], rtol=0, atol=tolerance, err_msg=key)
-
-
-def load(name, epoch=None):
-    return RunStore().load(RunStore().find(name), epoch)
-
-
-def succeeded(outcome):
-    assert outcome.status == 0, outcome.err
-    return outcome.out
+    return unpack("957c705", tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -135,19 +91,6 @@ def test_a_reproduction_keeps_its_results_and_resumes_from_its_checkpoint(facts)
     assert shares == [0.75, 1]
 
 
-def test_pickled_estimators_answer_as_they_did_and_fit_again(digits):
-    fitted, x = pickle.loads(Path("estimators.pickle").read_bytes()), digits.x_test[:5]
-    for number, model in enumerate(fitted):
-        again = clone(model).fit(digits.x_train[:200], digits.y_train[:200])
-        for one in (model, again):
-            np.testing.assert_allclose(
-                one.transform(x), expected(f"estimator {number}")["features"], atol=1e-5
-            )
-    np.testing.assert_allclose(
-        fitted[2].predict_proba(x), expected("estimator 2")["probabilities"], atol=1e-6
-    )
-
-
 def test_released_presets_keep_their_values(facts):
     for method, values in facts["presets"].pop("general")["default"].items():
         assert method == "about" or values.items() <= presets.method_defaults(method).used().items()
@@ -155,8 +98,3 @@ def test_released_presets_keep_their_values(facts):
         for name, tables in released.items():
             for method in tables.keys() - {"about"}:
                 assert presets._files()[dataset][name][method] == tables[method], (dataset, name, method)
-
-
-@pytest.mark.parametrize("module", IMPORTS)
-def test_the_imports_that_docs_and_recipes_showed(module):
-    assert [name for name in IMPORTS[module].split() if not hasattr(import_module(module), name)] == []

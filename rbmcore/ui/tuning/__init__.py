@@ -1,1 +1,0 @@
-"""The parts of the Runs, Compare and Tune pages."""
