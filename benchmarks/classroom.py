@@ -36,7 +36,7 @@ def _answer_seconds(page: Page) -> float:
     """Switch to another view, and time the page's answer."""
     filters = bool(page.get_by_text("Class-relevant").count())
     view, title = ("Reconstructions", "Rebuilt from") if filters else ("Filters", "Class-relevant")
-    condition = f"document.querySelector('.exhibits')?.textContent.includes('{title}')"
+    condition = f"document.querySelector('.panels')?.textContent.includes('{title}')"
     return float(page.get_by_role("radio", name=view, exact=True).evaluate(CLICK_AND_WAIT, condition))
 
 

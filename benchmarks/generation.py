@@ -15,7 +15,7 @@ from benchmarks.likeness import likeness
 from benchmarks.timing import SEEDS, Row, mean_and_spread
 from rbmcore import RBM, load_dataset
 from rbmcore.data.dataset import Rows
-from rbmcore.experiments.sweeps.workers import one_thread
+from rbmcore.experiments.workers import one_thread
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.sampling import sample

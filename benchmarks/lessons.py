@@ -7,7 +7,7 @@ import argparse
 from typing import Any
 
 from rbmcore import load_dataset
-from rbmcore.experiments.teaching.lessons import Lesson, find_lessons
+from rbmcore.lessons.lesson import Lesson, find_lessons
 from rbmcore.live.frame import Frame
 from rbmcore.training.run import Run
 

@@ -16,7 +16,7 @@ from rbmcore.models import ais
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.ui.tuning.downloads import Downloads
+from rbmcore.ui.downloads import Downloads
 from rbmcore.ui.working import FREE_SECONDS
 from rbmcore.viz.exports.figures import mosaics_figure
 from rbmcore.viz.exports.menu import Export

@@ -20,8 +20,8 @@ from benchmarks.timing import Row
 from rbmcore import load_dataset
 from rbmcore.live.scheduler import share_out
 from rbmcore.training.run import Run
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.loading import LAB_MODULES
-from rbmcore.ui.plan import LabPlan
 
 REPEATS = min(timing.REPEATS, 3)
 BASELINE = os.environ.get("RBMCORE_BASELINE")
@@ -118,7 +118,7 @@ def _answers(page: Page) -> Iterator[Row]:
 def _unwatched_seconds(threads: int) -> float:
     """The opening demo and its twin, with no measuring, saving or drawing."""
     data, before = load_dataset(), torch.get_num_threads()
-    run = Run(data, LabPlan.opening().settings(data).changed({"device": "cpu"}))
+    run = Run(data, LabConfig.opening().settings(data).changed({"device": "cpu"}))
     torch.set_num_threads(threads)
     try:
         return sum(each.train(measure=False).seconds for each in (run.twin(), run))

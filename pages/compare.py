@@ -3,8 +3,8 @@
 import streamlit as st
 
 from rbmcore.ui.choices import linked_choice, relink
+from rbmcore.ui.compare import evaluations, side_by_side
 from rbmcore.ui.shell import enter
-from rbmcore.ui.tuning import evaluations, side_by_side
 
 enter(__file__)
 

@@ -3,28 +3,21 @@
 import streamlit as st
 
 from rbmcore.ui.choices import linked_choice
+from rbmcore.ui.inspect import completion, filters, generation, likelihood, mistakes, one_input
+from rbmcore.ui.inspected_run import choose_inspected
 from rbmcore.ui.shell import enter
-from rbmcore.ui.teaching import (
-    inspect_completion,
-    inspect_filters,
-    inspect_generation,
-    inspect_input,
-    inspect_likelihood,
-    inspect_mistakes,
-)
-from rbmcore.ui.teaching.inspected_run import choose_inspected
 from rbmcore.ui.working import working
 
 enter(__file__)
 
 VIEWS = {  # title, what draws it, and its keys in the URL
-    "filters": ("Filters", inspect_filters.show, {"unit", "show"}),
-    "mistakes": ("Mistakes", inspect_mistakes.show, {"cell", "page"}),
-    "map": ("2-D map", inspect_mistakes.show_maps, set()),
-    "input": ("Draw or damage", inspect_input.show, {"input", "row", "noise", "erase", "blur"}),
-    "generate": ("Generate", inspect_generation.show, {"row", "start", "steps", "sample", "hold"}),
-    "complete": ("Complete", inspect_completion.show, {"row", "part", "erase", "sample"}),
-    "likelihood": ("Likelihood", inspect_likelihood.show, {"anneal"}),
+    "filters": ("Filters", filters.show, {"unit", "show"}),
+    "mistakes": ("Mistakes", mistakes.show, {"cell", "page"}),
+    "map": ("2-D map", mistakes.show_maps, set()),
+    "input": ("Draw or damage", one_input.show, {"input", "row", "noise", "erase", "blur"}),
+    "generate": ("Generate", generation.show, {"row", "start", "steps", "sample", "hold"}),
+    "complete": ("Complete", completion.show, {"row", "part", "erase", "sample"}),
+    "likelihood": ("Likelihood", likelihood.show, {"anneal"}),
 }
 
 if inspected := choose_inspected("inspect"):

@@ -12,7 +12,7 @@ enter(__file__)
 st.html(asset("lab.css"))
 
 data = session.planned_data()
-settings = session.plan().settings(data)
+settings = session.config().settings(data)
 with st.sidebar:
     sidebar.pickers()
 welcome.show(data)
@@ -28,7 +28,7 @@ with st.sidebar:
 session.write_url()
 
 if live is not None:
-    before = panels.outlook(live)
+    before = panels.view_state(live)
     with controls:
         player.buttons(live)
     with messages:

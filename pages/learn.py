@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from rbmcore.experiments.teaching.lessons import find_lessons
+from rbmcore.lessons.lesson import find_lessons
 from rbmcore.ui.choices import linked_choice
+from rbmcore.ui.learn import lesson_view
 from rbmcore.ui.shell import enter
-from rbmcore.ui.teaching import lesson_view
 from rbmcore.ui.text import plain
 
 enter(__file__)

@@ -8,7 +8,7 @@ from rbmcore.experiments.reproduction.report import flat_rows
 from rbmcore.experiments.reproduction.results import Results, own_folder, shipped_folder
 from rbmcore.paths import asset
 from rbmcore.ui.choices import linked_choice
-from rbmcore.ui.papers import exhibits, tables
+from rbmcore.ui.papers import findings, tables
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
 from rbmcore.viz.exports.tables import to_csv
@@ -46,9 +46,9 @@ with left:
     for table in experiment.tables:
         tables.show_table(experiment, table, records)
 with right:
-    exhibits.comparison(experiment, records)
-    exhibits.claims(experiment, records)
-exhibits.figures(experiment, results, records)
+    findings.comparison(experiment, records)
+    findings.claims(experiment, records)
+findings.figures(experiment, results, records)
 
 st.caption("\n".join(f"- {plain(note)}" for note in (*experiment.notes, CITATIONS[experiment.paper])))
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,10 +4,10 @@ import streamlit as st
 
 from rbmcore.ui import disk_space, session
 from rbmcore.ui.mosaic_controls import mosaic_switch
+from rbmcore.ui.runs import one_run, run_list
+from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, branch_dialog, has_epochs
+from rbmcore.ui.runs.rewinding import epoch_slider
 from rbmcore.ui.shell import enter
-from rbmcore.ui.tuning import one_run, run_list
-from rbmcore.ui.tuning.branching import BRANCH_AT_ONCE, branch_dialog, has_epochs
-from rbmcore.ui.tuning.rewinding import epoch_slider
 from rbmcore.viz.snapshots import has_class_units
 
 enter(__file__)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from rbmcore.errors import InputError
 from rbmcore.experiments.sweeps.sweep import scan_sweeps, sweeps_folder
+from rbmcore.ui.experiments.draft import FORM_PREFIX
+from rbmcore.ui.run_picker import label_of, linked_name, pick_one
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning import sweep_form, sweep_results
-from rbmcore.ui.tuning.picker import label_of, linked_name, pick_one
-from rbmcore.ui.tuning.sweep_draft import FORM_PREFIX
-from rbmcore.ui.tuning.trial_picking import TRIAL_KEY
+from rbmcore.ui.tune import sweep_form, sweep_results
+from rbmcore.ui.tune.trial_picking import TRIAL_KEY
 from rbmcore.ui.visitor import visitor_home
 
 enter(__file__)

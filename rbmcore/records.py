@@ -28,11 +28,16 @@ def validated(kind: type[T], fields: Any) -> T:
     return _adapter(kind).validate_python(fields)
 
 
+def check_format(found: int, newest: int, subject: str) -> None:
+    """Refuse what was stored in a later format than the `newest` that this release reads."""
+    if found > newest:
+        raise NewerFormatError(f"{subject} was saved by a newer RBM Lab. Upgrade to open it.")
+
+
 def read_record(kind: type[T], content: bytes, version: int, subject: str, **known: Any) -> T:
     """The record in `content`, with the `known` fields. Raises one of FAULTS if it is damaged."""
     fields = json.loads(content)
-    if fields.pop("format", 1) > version:
-        raise NewerFormatError(f"{subject} was saved by a newer RBM Lab. Upgrade to open it.")
+    check_format(fields.pop("format", 1), version, subject)
     return validated(kind, fields | known)
 
 

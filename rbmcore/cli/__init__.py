@@ -4,6 +4,8 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -23,9 +25,23 @@ COMMANDS = [
 ]
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rbmcore {version('rbmcore')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """RBM Lab: watch and steer supervised Restricted Boltzmann Machines."""
+
+
 def _build() -> typer.Typer:
     root = typer.Typer(
-        help="RBM Lab: watch and steer supervised Restricted Boltzmann Machines.",
+        callback=_options,
         add_completion=False,
         pretty_exceptions_enable=False,
     )

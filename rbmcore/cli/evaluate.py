@@ -86,7 +86,9 @@ def start(
     name: Annotated[str, typer.Option(help="A name for the evaluation.")] = "",
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
-    dry_run: Annotated[bool, typer.Option("--estimate", help="Print the cost, and do not start.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--estimate", help="Print the number of fits, and do not start.")
+    ] = False,
     as_json: JsonOption = False,
     *,
     data_options: dict[str, Any],
@@ -95,25 +97,23 @@ def start(
     if context.invoked_subcommand:
         return
     from rbmcore.data.catalogue import load_dataset
-    from rbmcore.experiments.evaluation.cost import estimate
     from rbmcore.experiments.evaluation.plan import EvaluationPlan
     from rbmcore.experiments.evaluation.report import baseline
     from rbmcore.experiments.evaluation.stored import Evaluation
-    from rbmcore.experiments.sweeps.workers import local_cores
 
     changes = [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]
     plan = EvaluationPlan.of(methods, labels, changes, repeats=repeats, preset=preset, score=score)
     baseline(plan, against)
     _check_outputs(outputs)
     data = load_dataset(dataset, **data_options)
-    cost = estimate(data, plan, workers or local_cores())
+    plan.check(data)
     if data.is_own:
         print(preview(data), file=sys.stderr)
-    warn([*plan.warnings(data, as_flags=True), *cost.warnings])
+    warn(plan.warnings(data, as_flags=True))
     if dry_run:
-        print(json.dumps(cost._asdict()) if as_json else f"{cost}. {cost.shares}")
+        print(json.dumps({"fits": plan.n_trials}) if as_json else plan.size)
         return
-    print(f"{cost}{' of this machine' if scheduler else ''}. {cost.shares}", file=sys.stderr)
+    print(plan.size, file=sys.stderr)
     _carry_out(Evaluation.create(data, plan, name=name), workers, scheduler, against, outputs, as_json)
 
 
@@ -126,8 +126,11 @@ def _carry_out(
     as_json: bool,
 ) -> None:
     from rbmcore.experiments.evaluation.driver import run_evaluation
+    from rbmcore.experiments.evaluation.time_left import seconds_left
 
-    with reporting(evaluation, "fits") as report:
+    with reporting(
+        evaluation, "fits", lambda n: seconds_left(evaluation.plan, evaluation.results(), n)
+    ) as report:
         run_evaluation(evaluation, workers=workers, scheduler=scheduler, report=report)
     shown = _show(evaluation, against, outputs, as_json)
     if shown["status"] != "finished" or not any(row["fits"] for row in shown["results"]):

@@ -36,9 +36,9 @@ def warn(problems: Iterable[str]) -> None:
 def made(export: "Export", ending: str) -> bytes:
     """An export's content, with progress."""
     from rbmcore.training.progress import progress_bar
-    from rbmcore.work import stage
+    from rbmcore.work import job
 
-    with progress_bar(), stage("Making the file"):
+    with progress_bar(), job("Making the file"):
         return export.make(ending)
 
 

@@ -17,7 +17,7 @@ from rbmcore.errors import InputError
 from rbmcore.training.methods import SWEPT_METHOD
 
 if TYPE_CHECKING:
-    from rbmcore.experiments.sweeps.experiment import Experiment
+    from rbmcore.experiments.stored import StoredExperiment
     from rbmcore.experiments.sweeps.sweep import Sweep
 
 SHOWN_TRIALS = 10
@@ -103,7 +103,7 @@ def start(
     from rbmcore.experiments.sweeps.cost import estimate
     from rbmcore.experiments.sweeps.plan import Plan, grid_preset
     from rbmcore.experiments.sweeps.sweep import Sweep
-    from rbmcore.experiments.sweeps.workers import local_cores
+    from rbmcore.experiments.workers import local_cores
     from rbmcore.training.presets import resolve
 
     known = grid_preset(grid, method) if grid else None
@@ -133,8 +133,13 @@ def start(
 
 
 @contextmanager
-def reporting(experiment: "Experiment[Any]", units: str) -> Iterator[Callable[[int, int], None]]:
+def reporting(
+    experiment: "StoredExperiment[Any]",
+    units: str,
+    seconds_left: Callable[[int], float | None] = lambda workers: None,
+) -> Iterator[Callable[[int, int], None]]:
     """Say how to resume a sweep or an evaluation, and give the function that shows its progress."""
+    from rbmcore.experiments.sweeps.cost import duration
     from rbmcore.training.progress import progress_bar
 
     resume = f"rbmcore {experiment.COMMAND} resume {experiment.id}"
@@ -143,7 +148,8 @@ def reporting(experiment: "Experiment[Any]", units: str) -> Iterator[Callable[[i
     with progress_bar(units.capitalize(), f"{{}} of {{}} {units}") as bar:
 
         def report(done: int, n_workers: int) -> None:
-            bar(done, experiment.plan.n_trials)
+            left = seconds_left(n_workers)
+            bar(done, experiment.plan.n_trials, f", about {duration(left)} left" if left else "")
             if not n_workers and done not in waiting:
                 print("waiting for a worker", file=sys.stderr)
                 waiting.append(done)
@@ -151,7 +157,7 @@ def reporting(experiment: "Experiment[Any]", units: str) -> Iterator[Callable[[i
         yield report
 
 
-def cancel_running(experiment: "Experiment[Any]") -> None:
+def cancel_running(experiment: "StoredExperiment[Any]") -> None:
     if not experiment.is_running:
         raise InputError(f"{experiment.subject} is not running.")
     experiment.cancel()
@@ -189,7 +195,7 @@ def _choose(sweep: "Sweep", number: int | None) -> None:
 
 
 def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> None:
-    from rbmcore.experiments.sweeps.scores import ACCURACY
+    from rbmcore.experiments.scores import ACCURACY
     from rbmcore.experiments.sweeps.trials import best_trial, describe, ranked, spread_words
     from rbmcore.training.additions import additions_note
     from rbmcore.training.settings import as_text

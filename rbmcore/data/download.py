@@ -19,7 +19,7 @@ PAUSES = (0.0, 1.0, 3.0)
 """Seconds before each round of the addresses."""
 BUSY = (408, 429, 500, 502, 503, 504)
 SCRATCH = ".download-"
-Progress = Callable[[int, int], None]
+OnBytes = Callable[[int, int], None]
 """Called with the bytes received and the bytes to receive."""
 
 
@@ -63,7 +63,7 @@ def status(source: Source | None) -> str:
     return "damaged" if damaged(source) else "ready"
 
 
-def fetch(source: Source, progress: Progress = lambda done, total: None) -> None:
+def fetch(source: Source, progress: OnBytes = lambda done, total: None) -> None:
     """Download what is missing or damaged. After a failure or an interruption, the finished files stay."""
     files = needed(source)
     if not files:

@@ -14,7 +14,7 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 
 FORMAT_VERSION = 2
-"""Format 2 adds unlabelled rows. A dataset without any is written as format 1, which every release opens."""
+"""Format 2 adds unlabelled rows. Format 1 is read as a dataset without any."""
 ARRAYS_FILE, RECORD_FILE = "rows.safetensors", "dataset.json"
 _ARRAYS = ("x_train", "y_train", "x_test", "y_test")
 
@@ -25,7 +25,7 @@ def save_dataset(data: Dataset, folder: Path) -> None:
         return
     names = _ARRAYS if data.x_unlabelled is None else (*_ARRAYS, "x_unlabelled")
     record = {
-        "format": 1 if data.x_unlabelled is None else FORMAT_VERSION,
+        "format": FORMAT_VERSION,
         "name": data.name,
         "fingerprint": data.fingerprint,
         "n_train": len(data.x_train),

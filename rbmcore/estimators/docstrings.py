@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import SETTINGS
 
 Estimator = TypeVar("Estimator", bound=type)
 
@@ -30,7 +30,7 @@ def documented(**own: str) -> Callable[[Estimator], Estimator]:
             if text := own.get(name) or COMMON.get(name):
                 values, meaning = text.split("\n")
             else:
-                values, meaning = TABLE[name].allowed, f"{TABLE[name].title}. {TABLE[name].help}"
+                values, meaning = SETTINGS[name].allowed, f"{SETTINGS[name].title}. {SETTINGS[name].help}"
                 meaning += " None suits it to the data and the other settings." * (parameter.default is None)
             lines.append(f"{name} : {values}, default={parameter.default!r}")
             lines += textwrap.wrap(meaning, 100, initial_indent="    ", subsequent_indent="    ")

@@ -27,7 +27,7 @@ from rbmcore.training.monitor import norms
 from rbmcore.training.presets import resolve, sampler_defaults
 from rbmcore.training.progress import progress_bar
 from rbmcore.training.scoring import error_rate
-from rbmcore.training.settings import TABLE, Settings, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, settings_of
 from rbmcore.training.shared_settings import MAX_EPOCHS
 from rbmcore.training.split import check_range, is_unit_range, make_task
 from rbmcore.training.trainer import State, Trainer
@@ -162,7 +162,9 @@ class ContrastiveEstimator(TrainedEstimator):
         settings = settings.changed(derived | self._chosen(settings))
         _warn_of_range(x, settings)
         if one_pass:
-            unplanned = {name: TABLE[name].default for name in settings.used() if TABLE[name].needs_an_end}
+            unplanned = {
+                name: SETTINGS[name].default for name in settings.used() if SETTINGS[name].needs_an_end
+            }
             settings = settings.changed(unplanned | {"epochs": 1, "validation": 0})
         done = getattr(self, "n_iter_", 0) * resume
         # A stream of batches may go on for more epochs than a run is allowed, and by then all is steady.

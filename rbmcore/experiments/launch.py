@@ -12,9 +12,9 @@ from typing import Any
 from rbmcore.errors import InputError
 from rbmcore.experiments.evaluation.driver import run_evaluation
 from rbmcore.experiments.evaluation.stored import Evaluation
+from rbmcore.experiments.stored import PROBLEM_FILE, StoredExperiment
 from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
-from rbmcore.experiments.sweeps.experiment import PROBLEM_FILE, Experiment
 from rbmcore.experiments.sweeps.models import find_trial
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.store import RunStore
@@ -30,7 +30,7 @@ WITHOUT_A_CONSOLE = sum(
 
 
 def launch(
-    experiment: Experiment[Any],
+    experiment: StoredExperiment[Any],
     *,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -68,7 +68,7 @@ def launch(
     return process
 
 
-def _see_out(experiment: Experiment[Any], process: "subprocess.Popen[bytes]") -> None:
+def _see_out(experiment: StoredExperiment[Any], process: "subprocess.Popen[bytes]") -> None:
     if status := process.wait():
         with suppress(OSError):
             if not experiment.problem:

@@ -28,6 +28,8 @@ from rbmcore.store.record import DataNote
 
 SQLITE = "sqlite:///"
 STUDY_FILE, PROBLEM_FILE = "study.db", "problem.txt"
+RESULT = "result"
+"""The attribute of an Optuna trial that holds our record of it."""
 STARTING_SECONDS = 120
 """How long a launched process may take to start before the experiment counts as stopped."""
 STORAGE_FAULTS = (SQLAlchemyError, OptunaError)
@@ -50,7 +52,7 @@ class ExperimentCancelledError(Exception):
     pass
 
 
-class Experiment(ABC, Generic[PlanT]):
+class StoredExperiment(ABC, Generic[PlanT]):
     """Each kind has a folder of its own in the home, so none is ever taken for another."""
 
     KIND: ClassVar[str]

@@ -10,7 +10,7 @@ from rbmcore.data.catalogue import find_entry
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.live.frame import Frame
-from rbmcore.live.samples import DisplayChains, Samples
+from rbmcore.live.samples import ChainSamples, DisplayChains
 from rbmcore.paths import asset, home_dir
 from rbmcore.training.declarations import DATA, Setting
 from rbmcore.training.group import Twins
@@ -18,7 +18,7 @@ from rbmcore.training.metrics import METRICS, Metric
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Point
 from rbmcore.training.scoring import agreement, quick_nearest_rows
-from rbmcore.training.settings import TABLE, Settings, find_setting, methods_using, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, find_setting, methods_using, settings_of
 
 LOOK_FOR = "## What to look for"
 START = "start"
@@ -79,7 +79,7 @@ def _written(value: float, measure: str) -> str:
     return MEASURES[measure].text(value).replace("%", " %")
 
 
-def sample_scores(frame: Frame, samples: Samples | None) -> Point:
+def sample_scores(frame: Frame, samples: ChainSamples | None) -> Point:
     """The judge is 1-NN on the held-out rows themselves, which owes nothing to the model."""
     if samples is None:
         return {}
@@ -127,7 +127,7 @@ class Lesson:
         """A setting's value as a link gives it."""
         return _setting(name, self.runs).parse(text)
 
-    def judge(self, frames: Sequence[Frame], samples: Sequence[Samples | None] = ()) -> list[Verdict]:
+    def judge(self, frames: Sequence[Frame], samples: Sequence[ChainSamples | None] = ()) -> list[Verdict]:
         """The verdicts on the runs' last frames. Any `samples` that a claim needs are drawn, if not given."""
         if not any(
             side[1] in SAMPLE_MEASURES for claim in self.claims for side in (claim.higher, claim.lower)
@@ -170,7 +170,7 @@ def _recipe(name: str, table: Any) -> RunRecipe:
         raise InputError(f'[runs.{name}] needs a line such as method = "rbm".')
     own = {key: value for key, value in table.items() if key not in ("label", "method")}
     method_defaults(table["method"]).changed(own)
-    dealing = {name for name, row in TABLE.items() if row.group == DATA} - {
+    dealing = {name for name, row in SETTINGS.items() if row.group == DATA} - {
         "use_unlabelled",
         "unlabelled_after",
     }
@@ -198,7 +198,7 @@ def _claim(table: Any, runs: Mapping[str, RunRecipe]) -> LessonClaim:
 
 def _setting(name: str, runs: Mapping[str, RunRecipe]) -> Setting:
     methods = [recipe.method for recipe in runs.values()]
-    users = [method for method in methods if name in TABLE and method in methods_using(name)]
+    users = [method for method in methods if name in SETTINGS and method in methods_using(name)]
     return find_setting(name, (users or methods)[0])
 
 

@@ -13,7 +13,7 @@ from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.training.learner import Labelled
 from rbmcore.training.monitor import Preview
 from rbmcore.training.run import Point, Run
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.training.trainer import Trainer
 
 
@@ -45,7 +45,7 @@ def marks(trainer: Trainer) -> list[tuple[float, str]]:
     milestones = trainer.learner.milestones(trainer.settings)
     found: dict[float, list[str]] = defaultdict(list)
     for name, planned in milestones.items():
-        for epoch, label in _switches(trainer, name) if name in TABLE else [(planned, name)]:
+        for epoch, label in _switches(trainer, name) if name in SETTINGS else [(planned, name)]:
             found[epoch].append(label)
     if joining := _joining(trainer):
         found[joining].append("unlabelled rows")
@@ -53,7 +53,7 @@ def marks(trainer: Trainer) -> list[tuple[float, str]]:
         for name, value in changes.items():
             if name not in milestones:
                 shown = f"{value:g}" if isinstance(value, float) else value
-                title = TABLE[name].symbol or TABLE[name].label.lower()
+                title = SETTINGS[name].symbol or SETTINGS[name].label.lower()
                 found[step / trainer.batches_per_epoch].append(f"{title} → {shown}")
     return [(epoch, ", ".join(labels)) for epoch, labels in sorted(found.items())]
 

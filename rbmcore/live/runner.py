@@ -1,4 +1,4 @@
-"""A run that trains in the background. Pages give it orders and draw its frames; a worker does the rest."""
+"""A run that trains in the background. Pages give it commands and draw its frames; a worker does the rest."""
 
 import math
 import threading
@@ -26,14 +26,14 @@ QUICK_SCORE = 10**10
 
 
 class LiveRun:
-    """Orders return at once, and giving one twice does no harm."""
+    """Commands return at once, and giving one twice does no harm."""
 
     def __init__(
         self, run: Run, twins: Twins | None = None, checkpointer: Checkpointer | None = None
     ) -> None:
         self.data = run.data
         self.settings: Settings = run.settings
-        """With every order given so far, which the frame may not show yet."""
+        """With every command given so far, which the frame may not show yet."""
         self.twins: Twins = {}
         self.speed = WATCHABLE
         """The most epochs a second, or WATCHABLE."""
@@ -50,7 +50,7 @@ class LiveRun:
         self._is_stopped = self._is_lent = self._was_training = False
         self._begun_for: object = None
         self.checkpointer = checkpointer
-        self._orders: deque[Callable[[], None]] = deque()
+        self._commands: deque[Callable[[], None]] = deque()
         self._target = 0.0
         """The epoch to train until: infinite while playing."""
         self._settled = True
@@ -64,7 +64,7 @@ class LiveRun:
         self.frame = Frame.of(run)
         self.train_beside(twins or {})
         if run.trainer.done:
-            self._order(lambda: None)  # for its final scores
+            self._command(lambda: None)  # for its final scores
 
     @property
     def playing(self) -> bool:
@@ -87,7 +87,7 @@ class LiveRun:
         self._reserve()
         self.problem, self._target = None, math.inf
         self._paced_at = 0.0
-        self._order(self._pace.clear)
+        self._command(self._pace.clear)
 
     def pause(self) -> None:
         self._target = 0.0
@@ -105,18 +105,18 @@ class LiveRun:
     def score_all_rows(self, wanted: bool = True) -> None:
         """Have the final scores on all rows, however many; or give that up."""
         self._may_sample = not wanted
-        self._order(lambda: None)
+        self._command(lambda: None)
 
     def step(self) -> None:
         """Train to the end of the epoch, and pause."""
         self._reserve()
         self._target = math.floor(self._group.run.trainer.epoch) + 1
-        self._order(self._pace.clear)
+        self._command(self._pace.clear)
 
     def steer(self, changes: Mapping[str, Any]) -> None:
         """Change settings that can change mid-run."""
         self.settings = self.settings.changed(changes)
-        self._order(lambda: self._group.change(changes))
+        self._command(lambda: self._group.change(changes))
 
     def steer_by(self, decide: Callable[[Run], Mapping[str, Any]]) -> Mapping[str, Any]:
         """Make, and return, changes that depend on where the run stands at this very moment."""
@@ -126,7 +126,7 @@ class LiveRun:
             self._group.change(changes)
             self.settings = run.settings
             self._show()
-        self._order(lambda: None)
+        self._command(lambda: None)
         return changes
 
     def steered(self) -> dict[str, Any]:
@@ -138,11 +138,11 @@ class LiveRun:
     def train_beside(self, twins: Twins) -> None:
         if twins != self.twins:
             self.twins = twins
-            self._order(lambda: self._group.enter(twins))
+            self._command(lambda: self._group.enter(twins))
 
     @contextmanager
     def held(self) -> Iterator[Run]:
-        """The run itself, between two slices of training or during a stage of long work."""
+        """The run itself, between two slices of training or during a job of long work."""
         with self._gate:  # whoever waits holds the gate, so the worker cannot slip in again first
             self._lock.acquire()
         try:
@@ -168,9 +168,9 @@ class LiveRun:
         held_out = sum(len(rows.y) for rows in run.held_out.values())
         return len(self.task.train.y) * held_out * len(self.frame.filters) <= QUICK_SCORE
 
-    def _order(self, order: Callable[[], None]) -> None:
+    def _command(self, command: Callable[[], None]) -> None:
         self._is_stopped = False
-        self._orders.append(order)
+        self._commands.append(command)
         scheduler().submit(self)
 
     # What follows is the worker's side.
@@ -184,7 +184,7 @@ class LiveRun:
     @property
     def busy(self) -> bool:
         """Whether a newer frame is on its way."""
-        return bool(self._orders) or self._has_training or not self._settled
+        return bool(self._commands) or self._has_training or not self._settled
 
     @property
     def _batch_seconds(self) -> float:
@@ -196,27 +196,27 @@ class LiveRun:
     def _next_batch_at(self) -> float:
         return self._paced_at + self._batch_seconds
 
-    def ready_at(self, seated: bool) -> float:
-        if self._orders or not self._has_training:
+    def ready_at(self, has_slot: bool) -> float:
+        if self._commands or not self._has_training:
             return 0.0
-        if not seated:
+        if not has_slot:
             return math.inf
         return self._next_batch_at if self.playing and not self._group.lagging else 0.0
 
-    def work(self, seated: bool) -> None:
+    def work(self, has_slot: bool) -> None:
         with self.held() as run, scheduler().taking_turns(self._hear):
             self._settled = False
             try:
                 obeyed = self._obey()
-                self._begun_for = self._wishes
-                if seated:
+                self._begun_for = self._asked_for
+                if has_slot:
                     self._train(run)
                 if not self._has_training:
                     self._settle(run)
                 elif obeyed or time.monotonic() - self._shown_at >= FRAME_SECONDS:
                     self._show()
             except UnwantedError:
-                pass  # the next slice starts from the new orders
+                pass  # the next slice starts from the new commands
             except Exception as error:
                 known = isinstance(error, InputError)
                 self.problem = str(error) if known else f"Training stopped on an error: {error!r:.200}"
@@ -225,11 +225,11 @@ class LiveRun:
                     raise
 
     @property
-    def _wishes(self) -> object:
+    def _asked_for(self) -> object:
         return self.settings, self._group.run.settings, self.twins, self._may_sample, self._is_stopped
 
     def _hear(self, progress: Progress | None) -> None:
-        """A stage lends the run to the pages. It is stopped, even at its end, if orders have outdated it."""
+        """A job lends the run to the pages. It is stopped, even at its end, if commands have outdated it."""
         if progress and not self._is_lent:
             self._is_lent, self._was_training = True, self._has_training
             self._lock.release()
@@ -240,13 +240,13 @@ class LiveRun:
             with self._gate:
                 self._lock.acquire()
             self._is_lent = False
-        if self._wishes != self._begun_for or (self._was_training and not self._has_training):
+        if self._asked_for != self._begun_for or (self._was_training and not self._has_training):
             raise UnwantedError
 
     def _obey(self) -> bool:
-        any_given = bool(self._orders)
-        while self._orders:
-            self._orders.popleft()()
+        any_given = bool(self._commands)
+        while self._commands:
+            self._commands.popleft()()
         return any_given
 
     def _train(self, run: Run) -> None:
@@ -276,7 +276,7 @@ class LiveRun:
 
     def _settle(self, run: Run) -> None:
         """Training has paused or ended: bring the scores, the store and the frame up to date."""
-        self._group.aside.collect(wait=True)
+        self._group.side_measurements.collect(wait=True)
         if not run.is_measured or run.trainer.failure:
             self._group.measure()
         is_final = run.trainer.done and not run.trainer.failure and not self._is_stopped
@@ -289,7 +289,7 @@ class LiveRun:
         self._keep(True)
         if is_final:
             self._show()
-        if run.trainer.done and not self._orders:
+        if run.trainer.done and not self._commands:
             self._target = 0.0
         self._settled = True
 

@@ -16,7 +16,7 @@ LINES, COLUMNS = 10, 6
 SWEEPS_A_FRAME = 15
 
 
-class Samples(NamedTuple):
+class ChainSamples(NamedTuple):
     means: Tensor  # (chains, D) E[x | hidden] after the last sweep
     labels: Tensor | None  # (chains,) in order, and equally many of each; None if the model has no label
     sweeps: int
@@ -40,11 +40,11 @@ class DisplayChains:
     """
 
     def __init__(self) -> None:
-        self._shown: Samples | None = None
+        self._shown: ChainSamples | None = None
         self._moment: object = None
         self._random: RandomStreams | None = None
 
-    def follow(self, frame: Frame, at_rest: bool = True) -> Samples | None:
+    def follow(self, frame: Frame, at_rest: bool = True) -> ChainSamples | None:
         """The chains under this frame's model, or None if it cannot generate."""
         model, moment, last = frame.generator, (frame.epoch, frame.settings), self._shown
         if model is None:
@@ -60,6 +60,6 @@ class DisplayChains:
             x = model.visible.sample(last.means, self._random)
         sweeps = SWEEPS if at_rest and frame.epoch else SWEEPS_A_FRAME  # random weights mix at once
         means = deque(islice(gibbs_means(model, x, labels, self._random), sweeps), maxlen=1)[0]
-        self._shown = Samples(means, labels, sweeps + (last.sweeps if last else 0), at_rest)
+        self._shown = ChainSamples(means, labels, sweeps + (last.sweeps if last else 0), at_rest)
         self._moment = moment
         return self._shown

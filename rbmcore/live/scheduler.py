@@ -24,7 +24,7 @@ THREADS_A_WORKER = 4
 PLAYING_A_WORKER = 4
 """How many runs share one worker. More than that wait in a queue, and see their place in it."""
 LONGEST_TURN = 90.0
-"""Seconds after which a run gives its seat to one that waits."""
+"""Seconds after which a run gives its slot to one that waits."""
 SLICE_SECONDS, OVERDUE = 0.1, 0.2
 """A slice's length. One that cannot end, as in a call to LAPACK, runs on beside the others once overdue."""
 SWITCH_SECONDS = 0.0005
@@ -35,26 +35,26 @@ LONG_WORK = "long work"
 
 class Schedulable(Protocol):
     place: int
-    """Its place in the queue, or 0 while it has a seat."""
+    """Its place in the queue, or 0 while it has a slot."""
 
     @property
     def busy(self) -> bool:
         """Whether it has, or will have, work to do."""
 
-    def ready_at(self, seated: bool) -> float:
+    def ready_at(self, has_slot: bool) -> float:
         """When it next wants a worker, on the monotonic clock."""
 
-    def work(self, seated: bool) -> None:
-        """Do a short slice of work; without a seat, only what answers a click."""
+    def work(self, has_slot: bool) -> None:
+        """Do a short slice of work; without a slot, only what answers a click."""
 
 
 class Scheduler:
-    def __init__(self, workers: int, threads: int, seats: int) -> None:
-        self.seats = seats
+    def __init__(self, workers: int, threads: int, slots: int) -> None:
+        self.slots = slots
         self._workers, self._threads = workers, threads
         self._wake = threading.Condition()
         self._queue: list[Schedulable] = []
-        self._seated_at: dict[Schedulable, float] = {}
+        self._slot_since: dict[Schedulable, float] = {}
         self._served_at: dict[object, float] = {}
         self._working: set[Schedulable] = set()
         self._slices: dict[int, float] = {}
@@ -112,12 +112,12 @@ class Scheduler:
     def _arrange(self) -> None:
         now = time.monotonic()
         self._queue = [job for job in self._queue if job.busy]
-        if len(self._queue) > self.seats and now - self._seated_at.get(self._queue[0], now) > LONGEST_TURN:
+        if len(self._queue) > self.slots and now - self._slot_since.get(self._queue[0], now) > LONGEST_TURN:
             self._queue.append(self._queue.pop(0))
-        self._seated_at = {job: self._seated_at.get(job, now) for job in self._queue[: self.seats]}
+        self._slot_since = {job: self._slot_since.get(job, now) for job in self._queue[: self.slots]}
         self._served_at = {job: self._served_at.get(job, 0) for job in (*self._queue, LONG_WORK)}
         for number, job in enumerate(self._queue):
-            job.place = max(number + 1 - self.seats, 0)
+            job.place = max(number + 1 - self.slots, 0)
 
     def _next(self) -> tuple[Schedulable | str | None, float]:
         """Whose slice it is: of those that are ready, the longest without. If nobody's, how long to wait."""

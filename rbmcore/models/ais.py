@@ -95,7 +95,7 @@ def log_likelihood(
     if not is_binary:
         warnings.append(BINARISED)
 
-    with work.stage("Annealing"):
+    with work.job("Annealing"):
         weights = log_weights(model, total / len(x), chains, steps, random)
     labels, each = weights.shape
     drawn = torch.from_numpy(random.host("resample").integers(each, size=(RESAMPLES, labels, each)))

@@ -74,7 +74,7 @@ def _nearest_in_class(x: Tensor, y: Tensor, k1: int) -> Iterator[tuple[Tensor, T
 
 def within_edges(x: Tensor, y: Tensor, k1: int) -> Tensor:
     """Eq. 18: each row is joined to its k₁ nearest rows of the same class."""
-    with work.stage("Joining neighbours"):
+    with work.job("Joining neighbours"):
         return _undirected(_nearest_in_class(x, y, k1), most_edges(y, k1, 0)[0], y)
 
 
@@ -97,7 +97,7 @@ def _closest_across(x: Tensor, y: Tensor, k2: int) -> Iterator[tuple[Tensor, Ten
 
 def between_edges(x: Tensor, y: Tensor, k2: int) -> Tensor:
     """Eq. 19: for each class, the k₂ closest pairs of a row inside it and a row outside."""
-    with work.stage("Pairing the classes"):
+    with work.job("Pairing the classes"):
         return _undirected(_closest_across(x, y, k2), most_edges(y, 0, k2)[1], y)
 
 

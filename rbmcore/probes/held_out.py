@@ -17,7 +17,7 @@ from rbmcore.training.scoring import Transform, in_blocks, unit_scatter
 MAP_ROWS, SCATTER_ROWS = 600, 2000
 
 
-class Evaluation:
+class HeldOutResults:
     """A run on its held-out rows. Answers are worked out when first asked for, so it must not train on."""
 
     def __init__(self, run: Run) -> None:
@@ -28,7 +28,7 @@ class Evaluation:
         """The numbers of the rows that are classified: all, unless that would take too long."""
 
     def _classify(self, numbers: Tensor) -> Tensor:
-        with work.stage(f"Classifying {len(numbers):,} rows"):
+        with work.job(f"Classifying {len(numbers):,} rows"):
             return self.predict(self.rows.x[numbers])
 
     @cached_property

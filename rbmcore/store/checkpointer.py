@@ -26,7 +26,7 @@ from rbmcore.store.record import (
 )
 from rbmcore.training.run import Run
 from rbmcore.training.scoring import FinalScore
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import SETTINGS
 from rbmcore.training.snapshots import Timeline
 from rbmcore.training.trainer import State
 
@@ -89,7 +89,7 @@ class Checkpointer:
             raise InputError(
                 "The branch would have nothing to train. Raise its epochs, or branch from an earlier epoch."
             )
-        made = [f"{TABLE[key].symbol or key} {value}".removesuffix(".0") for key, value in changes.items()]
+        made = [f"{SETTINGS[key].symbol or key} {value}".removesuffix(".0") for key, value in changes.items()]
         name = name or f"Branch at {epoch:g}: {', '.join(made) or 'no change'}"
         checkpointer = cls(store, run, name, f"Branched from {parent.title} ({run_id}) at epoch {epoch:g}.")
         if epoch:

@@ -83,7 +83,7 @@ class TrainedModel:
                 "features, so it can only transform. Export it again with them."
             )
         x = as_tensor(self.read(rows, **options).x)
-        with work.stage("Classifying"):
+        with work.job("Classifying"):
             predicted = predict(self.model, x, self.neighbours, as_features=True)
         return self.classes_[predicted.numpy()]
 

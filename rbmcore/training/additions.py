@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
-from rbmcore.training.settings import TABLE, Settings, as_text, methods_using
+from rbmcore.training.settings import SETTINGS, Settings, as_text, methods_using
 
 
 def additions(settings: Settings, changes: Iterable[Mapping[str, Any]] = ()) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def additions(settings: Settings, changes: Iterable[Mapping[str, Any]] = ()) -> 
         name: value
         for moment in accumulate(changes, Settings.changed, initial=settings)
         for name, value in moment.used().items()
-        if (row := TABLE[name]).off not in (None, value) and (not row.needs or getattr(moment, row.needs))
+        if (row := SETTINGS[name]).off not in (None, value) and (not row.needs or getattr(moment, row.needs))
     }
     return {
         name: found[name]
@@ -29,7 +29,7 @@ def additions_note(found: Mapping[str, Any], *, as_flags: bool = False) -> str:
     """A sentence that names them by the page's labels, and for a terminal also as `--set` does."""
 
     def named(name: str, value: Any) -> str:
-        row, text = TABLE[name], as_text(value, 4)
+        row, text = SETTINGS[name], as_text(value, 4)
         label = row.label[0].lower() + row.label[1:]
         if as_flags:
             return f"{label} ({name}={text})"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 
 LOPSIDED = 3
 """Classes are lopsided when the largest has this many times the rows of the smallest."""
@@ -56,6 +56,6 @@ def lopsided_warning(data: Dataset, settings: Settings, *, as_flags: bool = Fals
         "so go by balanced accuracy."
     )
     if settings.used().get(REMEDY) is False:
-        control = f"--set {REMEDY}=true" if as_flags else f'"{TABLE[REMEDY].label}"'
+        control = f"--set {REMEDY}=true" if as_flags else f'"{SETTINGS[REMEDY].label}"'
         warning += f" {control} trains on all classes equally."
     return warning

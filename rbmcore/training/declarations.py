@@ -108,7 +108,7 @@ class Method:
     twin_title: str = ""
     criterion: str = ""
     """The graphs that it builds from the labels: "fda", "mfa" or "hkmfa"."""
-    late: Mapping[str, Any] = field(default_factory=dict)
+    after_shared_epochs: Mapping[str, Any] = field(default_factory=dict)
     """The settings that nothing reads in the shared prefix, at values that switch them off."""
     shared_prefix: Callable[[Any], tuple[str, int]] = lambda settings: (settings.method, 0)
     """The plain method that a run with these settings equals at first, and for how many epochs."""

@@ -1,4 +1,4 @@
-"""One update as a method explains it: the stages of its chain, and the named terms of its gradient.
+"""One update as a method explains it: the steps of its chain, and the named terms of its gradient.
 
 Equations are LaTeX, and sentences Markdown.
 """
@@ -42,7 +42,7 @@ class NegativeLabels(NamedTuple):
     y: Tensor | None  # (K,) drawn from them, unless their expectation is used
 
 
-class Stage(NamedTuple):
+class ChainStep(NamedTuple):
     name: str
     equation: str
     sentence: str
@@ -65,7 +65,7 @@ class Explanation:
         self.settings = settings
         self.source, self.negatives, self.remark = source, negatives, remark
         """The equations that CD follows, what its negative phase's symbols mean, and what the terms do."""
-        self.stages: list[Stage] = []
+        self.chain_steps: list[ChainStep] = []
         self.terms: dict[str, Term] = {}
         """Summed over the batch. `data` and `model` are CD's two phases."""
         self.graphs: Graphs | None = None
@@ -91,8 +91,8 @@ class Explanation:
         return r"\sum_t" if self.unlabelled is None else r"\sum_{t \text{ labelled}}"
 
     def add(self, name: str, equation: str, sentence: str, *layers: Layer) -> None:
-        self.stages.append(
-            Stage(name, equation, sentence, tuple(one for one in layers if one.values.numel()))
+        self.chain_steps.append(
+            ChainStep(name, equation, sentence, tuple(one for one in layers if one.values.numel()))
         )
 
     def add_phases(

@@ -37,7 +37,7 @@ class RunGroup:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.twins: dict[str, Run] = {}
-        self.aside = SideMeasurements()
+        self.side_measurements = SideMeasurements()
         self._overrides: Twins = {}
         self._measured_at = self._due = self._brief_due = 0.0
         self._share = SHARE_BESIDE_A_CLASSIFIER if isinstance(run.model, Classifier) else MEASURING_SHARE
@@ -77,20 +77,22 @@ class RunGroup:
         step = self.run.trainer.step
         return next((r for r in self.twins.values() if r.trainer.step < step and not r.trainer.done), None)
 
-    def advance(self, spare_time: bool = False, abreast: int = 0) -> None:
+    def advance(self, spare_time: bool = False, parallel_batches: int = 0) -> None:
         """One batch, for a twin that is behind or else for the run. Spare time lifts the measuring budget.
 
-        Without it, measurements may be made `aside`, and reach the history a little later.
-        With `abreast`, the run takes up to that many batches, and helper threads train the twins meanwhile.
+        Without it, measurements may be made on a helper thread, and reach the history a little later.
+        With `parallel_batches`, the run takes up to that many while helper threads train the twins.
         """
-        self.aside.collect()
+        self.side_measurements.collect()
         if behind := self.lagging:
             behind.advance()
             self._measure_twin(behind, spare_time)
             return
-        helped = self.twins.values() if abreast and suits_helpers(self.run) else ()
+        helped = self.twins.values() if parallel_batches and suits_helpers(self.run) else ()
         twins = [t for t in helped if t.trainer.step == self.run.trainer.step and not t.trainer.done]
-        count = min(abreast if twins else 1, *(r.trainer.batches_left_in_epoch for r in (self.run, *twins)))
+        count = min(
+            parallel_batches if twins else 1, *(r.trainer.batches_left_in_epoch for r in (self.run, *twins))
+        )
         with advancing(twins, count):
             self.run.advance(count)
         self._measure_if_due(spare_time)
@@ -100,8 +102,8 @@ class RunGroup:
 
     def _measure_twin(self, twin: Run, spare_time: bool) -> None:
         if twin.trainer.epoch in self._measured_epochs or twin.trainer.done:
-            if spare_time or not self._start_aside(twin):
-                self.aside.collect(wait=True)
+            if spare_time or not self._measure_on_helper(twin):
+                self.side_measurements.collect(wait=True)
                 twin.measure()
         elif twin.trainer.epoch.is_integer():
             twin.measure_briefly()
@@ -114,14 +116,14 @@ class RunGroup:
             if slow and is_due and time.monotonic() >= self._measured_at + LONG_EPOCH / 2:
                 self.measure()
         elif is_due or spare_time or trainer.done or self._is_scheduled():
-            if spare_time or not self._start_aside(run):
+            if spare_time or not self._measure_on_helper(run):
                 self.measure()
         elif (started := time.monotonic()) >= self._brief_due:
             run.measure_briefly()
             self._brief_due = started + (time.monotonic() - started) / CLASSIFYING_SHARE
 
-    def _start_aside(self, run: Run) -> bool:
-        if not (run.trainer.epoch.is_integer() and self.aside.start(run, timed=run is self.run)):
+    def _measure_on_helper(self, run: Run) -> bool:
+        if not (run.trainer.epoch.is_integer() and self.side_measurements.start(run, timed=run is self.run)):
             return False
         if run is self.run:
             self._note_measured(time.monotonic())
@@ -130,7 +132,7 @@ class RunGroup:
     def _note_measured(self, started: float) -> None:
         self._measured_epochs.add(self.run.trainer.epoch)
         self._measured_at = time.monotonic()
-        self._due = started + self.aside.seconds * (1 + len(self.twins)) / self._share
+        self._due = started + self.side_measurements.seconds * (1 + len(self.twins)) / self._share
 
     def _is_scheduled(self) -> bool:
         trainer = self.run.trainer
@@ -139,10 +141,10 @@ class RunGroup:
 
     def measure(self) -> None:
         """Measure the run now, and the twins when they reach the same point."""
-        self.aside.collect(wait=True)
+        self.side_measurements.collect(wait=True)
         started = time.monotonic()
         self.run.measure()
-        self.aside.seconds = time.monotonic() - started
+        self.side_measurements.seconds = time.monotonic() - started
         self._note_measured(started)
         for twin in self.twins.values():
             if twin.trainer.step == self.run.trainer.step and not twin.is_measured:

@@ -11,34 +11,35 @@ from rich.progress import Progress, TextColumn
 from rbmcore import work
 
 QUIET_SECONDS = 5.0
-"""Where there is no bar, the least time before each line about a stage of long work."""
+"""Where there is no bar, the least time before each line about a job of long work."""
 
 
 @contextmanager
-def progress_bar(title: str = "", line: str = "") -> Iterator[Callable[[float, float], None]]:
-    """Gives the function that hears how much is done, of how much. `line` has a {} for each.
+def progress_bar(title: str = "", line: str = "") -> Iterator[Callable[..., None]]:
+    """Gives the function that hears how much is done, of how much, and perhaps a remark.
 
-    Any stage of long work in the block gets a bar of its own, so without a title there are only those.
+    `line` has a {} for each of the two numbers.
+    Any job of long work in the block gets a bar of its own, so without a title there are only those.
     """
     console, said = Console(stderr=True), set[object]()
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[count]}"))
     is_live, due = console.is_terminal or console.is_jupyter, time.monotonic() + QUIET_SECONDS
     with Progress(*columns, console=console, transient=True, disable=not is_live) as bars:
         bar = bars.add_task(title, total=None, visible=bool(title), count="")
-        stage_bar, shown = bars.add_task("", total=1, visible=False, count=""), ""
+        job_bar, shown = bars.add_task("", total=1, visible=False, count=""), ""
 
-        def report(done: float, total: float) -> None:
-            bars.update(bar, completed=done, total=total, count=f"{int(done)}/{int(total)}")
+        def report(done: float, total: float, remark: str = "") -> None:
+            bars.update(bar, completed=done, total=total, count=f"{int(done)}/{int(total)}{remark}")
             if line and not is_live and done not in said and done % max(total // 10, 1) == 0:
-                print(line.format(done, total), file=sys.stderr)
+                print(line.format(done, total) + remark, file=sys.stderr)
                 said.add(done)
 
         def hear(progress: work.Progress | None) -> None:
             nonlocal due, shown
             name, share = progress or ("", 0)
             if name != shown:
-                bars.reset(stage_bar, description=(shown := name), visible=bool(name), count="")
-            bars.update(stage_bar, completed=share)
+                bars.reset(job_bar, description=(shown := name), visible=bool(name), count="")
+            bars.update(job_bar, completed=share)
             tenth = name, int(10 * share)
             if progress and not is_live and tenth not in said and time.monotonic() >= due:
                 print(progress, file=sys.stderr)

@@ -6,7 +6,7 @@ from pathlib import Path
 from rbmcore.training.declarations import GROUPS, Setting
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import method_defaults
-from rbmcore.training.settings import TABLE, as_text, methods_using
+from rbmcore.training.settings import SETTINGS, as_text, methods_using
 
 START = "<!-- What follows is written by `make docs`. -->"
 
@@ -29,7 +29,7 @@ def reference() -> str:
             "| Name | Meaning | Values | Default | Methods | Mid-run |",
             "|---" * 6 + "|",
         ]
-        for setting in (row for row in TABLE.values() if row.group == group):
+        for setting in (row for row in SETTINGS.values() if row.group == group):
             users = ", ".join(methods_using(setting.name))
             methods = {", ".join(METHODS): "all", ", ".join(methods_using("epochs")): "every RBM"}.get(
                 users, users

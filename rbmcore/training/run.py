@@ -187,7 +187,7 @@ class Run:
             if part in self.known_scores and self.known_scores[part].n_scored >= count:
                 continue
             x, y = subsample(rows, count)
-            with work.stage(f"Scoring {count:,} {part} rows"):
+            with work.job(f"Scoring {count:,} {part} rows"):
                 predicted = self.predict(x)
             recalls = {names[label]: hits / of for label, (hits, of) in class_hits(predicted, y).items()}
             score = FinalScore(agreement(predicted, y), recalls, count, len(rows.y))

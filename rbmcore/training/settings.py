@@ -13,21 +13,21 @@ from rbmcore.errors import InputError
 from rbmcore.training.declarations import GROUPS, Setting
 from rbmcore.training.methods import METHODS
 
-TABLE = {setting.name: setting for method in METHODS.values() for setting in method.settings}
+SETTINGS = {setting.name: setting for method in METHODS.values() for setting in method.settings}
 
 if TYPE_CHECKING:
     _Fields = Any
 else:
     _Fields = make_dataclass(
         "_Fields",
-        [("method", str, "rbm"), *((name, type(row.default), row.default) for name, row in TABLE.items())],
+        [("method", str, "rbm"), *((name, type(row.default), row.default) for name, row in SETTINGS.items())],
         frozen=True,
     )
 
 
 @dataclass(frozen=True)
 class Settings(_Fields):
-    """All that decides a run but its data: `method`, and a field for each row of TABLE. Always valid."""
+    """All that decides a run but its data: `method`, and a field for each row of SETTINGS. Always valid."""
 
     if TYPE_CHECKING:
 
@@ -36,7 +36,7 @@ class Settings(_Fields):
     def __post_init__(self) -> None:
         if not isinstance(self.method, str) or self.method not in METHODS:
             raise InputError(f"There is no method {self.method!r:.60}. Choose from {', '.join(METHODS)}.")
-        for name, setting in TABLE.items():
+        for name, setting in SETTINGS.items():
             object.__setattr__(self, name, setting.check(getattr(self, name)))
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
@@ -79,7 +79,7 @@ def find_setting(name: str, method: str) -> Setting:
     usable = settings_of(method)
     if name in usable:
         return usable[name]
-    if name in TABLE:
+    if name in SETTINGS:
         raise InputError(f"{method} does not use {name}, which is for {', '.join(methods_using(name))}.")
     close = difflib.get_close_matches(name, usable, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"{method} has {', '.join(usable)}."

@@ -1,4 +1,4 @@
-"""Runs that differ only in late settings train alike at first, so those epochs are trained only once."""
+"""Runs that differ only from dip on train alike at first, so those epochs are trained only once."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -15,7 +15,7 @@ def shared_prefix(settings: Settings) -> tuple[Settings, int]:
     """The plain run that one with these settings equals at first, and for how many epochs."""
     method = METHODS[settings.method]
     plain, epochs = method.shared_prefix(settings)
-    return Settings(**vars(settings) | {"method": plain, **method.late}), epochs
+    return Settings(**vars(settings) | {"method": plain, **method.after_shared_epochs}), epochs
 
 
 def with_settings(state: State, settings: Settings) -> State:

@@ -15,7 +15,7 @@ from rbmcore.training.batches import Batches
 from rbmcore.training.devices import pick_device
 from rbmcore.training.learner import Labelled, Learner, Task, check_size
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 
 PROBE_ROWS = 100
 LAST_GOOD = "last_good/"
@@ -124,7 +124,7 @@ class Trainer:
         """Change settings from the next batch on, and record it."""
         wanted = self.settings.changed(changes)
         made = wanted.difference(self.settings)
-        if fixed := [name for name in made if not TABLE[name].live]:
+        if fixed := [name for name in made if not SETTINGS[name].live]:
             raise InputError(f"{', '.join(fixed)} cannot change mid-run. Start a new run for that.")
         if not made:
             return

@@ -14,7 +14,7 @@ from rbmcore.live.scheduler import scheduler
 from rbmcore.ui.text import plain
 from rbmcore.ui.working import BAR_SECONDS, FREE_SECONDS
 from rbmcore.viz.exports.menu import Export, file_stem
-from rbmcore.work import Progress, UnwantedError, stage
+from rbmcore.work import Progress, UnwantedError, job
 
 FORMAT_NAMES = {"py": "Python", "sh": "Command line", "safetensors": "Model file"}
 TITLE_WIDTH = 170
@@ -32,12 +32,12 @@ class Downloads:
     problem: str | None = None
 
     def make(self, export: Export, ending: str) -> bytes:
-        ticket, deadline = (export.title, ending), time.monotonic() + BROWSER_WAITS
+        key, deadline = (export.title, ending), time.monotonic() + BROWSER_WAITS
 
         def hear(progress: Progress | None) -> None:
             if progress is None:
                 return
-            self.making[ticket] = progress
+            self.making[key] = progress
             if time.monotonic() > deadline:
                 self.problem = "This file takes too long for a browser. Export it with `rbmcore`'s commands."
                 raise UnwantedError
@@ -45,12 +45,12 @@ class Downloads:
                 raise UnwantedError
 
         try:
-            with scheduler().taking_turns(hear, FREE_SECONDS), stage("Making the file"):
+            with scheduler().taking_turns(hear, FREE_SECONDS), job("Making the file"):
                 return export.make(ending)
         except UnwantedError:
             return b""  # nobody receives it
         finally:
-            self.making.pop(ticket, None)
+            self.making.pop(key, None)
 
 
 def _downloads() -> Downloads:

@@ -7,24 +7,24 @@ from weakref import WeakSet, ref
 
 import streamlit as st
 
-from rbmcore.experiments.teaching.evaluation import Evaluation
-from rbmcore.experiments.teaching.inputs import ImageLayout, measure_layout
 from rbmcore.live.runner import LiveRun
 from rbmcore.paths import page_path
+from rbmcore.probes.held_out import HeldOutResults
+from rbmcore.probes.inputs import ImageLayout, measure_layout
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
 from rbmcore.ui import session
 from rbmcore.ui.choices import linked, overruling_choice, relink
+from rbmcore.ui.learn import lesson_runs
+from rbmcore.ui.learn.lesson_runs import RUN, LessonRun
 from rbmcore.ui.presenting import hidden
-from rbmcore.ui.teaching import lesson_runs
-from rbmcore.ui.teaching.lesson_runs import RUN, LessonRun
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 
 LAB, SOURCE = "lab", "subject.source"
 ABOUT_A_RUN = {
     *("unit", "show", "cell", "page", "row", "erase", "start", "steps", "hold", "part"),
-    *("stage", "updates", "join"),
+    *("slide", "updates", "join"),
     *("dataset", "criterion", "set.k1", "set.k2", "rows"),
 }
 """What Inspect, Slow motion and Graphs keep in the URL that means nothing for another run."""
@@ -41,8 +41,8 @@ class InspectedRun:
     memo: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
-    def evaluation(self) -> Evaluation:
-        return Evaluation(self.run)
+    def evaluation(self) -> HeldOutResults:
+        return HeldOutResults(self.run)
 
     @cached_property
     def layout(self) -> ImageLayout:

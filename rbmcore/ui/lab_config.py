@@ -11,14 +11,14 @@ from rbmcore.training.group import Twins
 from rbmcore.training.methods import DEFAULT_METHOD
 from rbmcore.training.presets import DEFAULT, changes_for, presets_for, resolve
 from rbmcore.training.run import twin_of
-from rbmcore.training.settings import TABLE, Settings, find_setting
+from rbmcore.training.settings import SETTINGS, Settings, find_setting
 
-QUERY_KEYS = {"dataset", "method", "preset", "twin", *TABLE}
+QUERY_KEYS = {"dataset", "method", "preset", "twin", *SETTINGS}
 OPENING_PRESET = "lecture"
 
 
 @dataclass
-class LabPlan:
+class LabConfig:
     dataset: str = DEFAULT_DATASET
     method: str = DEFAULT_METHOD
     preset: str = DEFAULT
@@ -27,15 +27,15 @@ class LabPlan:
     twin: bool = False
 
     @classmethod
-    def of(cls, key: str, data: Dataset, settings: Settings, twin: bool = False) -> "LabPlan":
-        """The plan that gives exactly these settings. Runs record no preset, so it takes the nearest."""
+    def of(cls, key: str, data: Dataset, settings: Settings, twin: bool = False) -> "LabConfig":
+        """The config that gives exactly these settings. Runs record no preset, so it takes the nearest."""
         method = settings.method
         by_preset = {name: changes_for(data, settings, name) for name in presets_for(data, method)}
         preset = min(by_preset, key=lambda name: (len(by_preset[name]), name != DEFAULT))
         return cls(key, method, preset, by_preset[preset], twin)
 
     @classmethod
-    def opening(cls) -> "LabPlan":
+    def opening(cls) -> "LabConfig":
         """What a visitor sees first, unless their link says otherwise."""
         return cls(preset=OPENING_PRESET, twin=True)
 
@@ -54,18 +54,18 @@ class LabPlan:
         return query | ({"twin": "1"} if self.twin else {})
 
     @classmethod
-    def from_query(cls, query: Mapping[str, str]) -> tuple["LabPlan", list[str]]:
-        """The plan in a URL, and what was wrong with the parts that it leaves out."""
-        plan = cls(query.get("dataset", DEFAULT_DATASET), preset=query.get("preset", DEFAULT))
-        plan.twin = query.get("twin", "").lower() in ("1", "true")
+    def from_query(cls, query: Mapping[str, str]) -> tuple["LabConfig", list[str]]:
+        """The config in a URL, and what was wrong with the parts that it leaves out."""
+        config = cls(query.get("dataset", DEFAULT_DATASET), preset=query.get("preset", DEFAULT))
+        config.twin = query.get("twin", "").lower() in ("1", "true")
         faults = []
         try:
-            plan.method = Settings(query.get("method", DEFAULT_METHOD)).method
+            config.method = Settings(query.get("method", DEFAULT_METHOD)).method
         except InputError as error:
             faults.append(str(error))
-        for name in TABLE.keys() & query.keys():
+        for name in SETTINGS.keys() & query.keys():
             try:
-                plan.changes[name] = find_setting(name, plan.method).parse(query[name])
+                config.changes[name] = find_setting(name, config.method).parse(query[name])
             except InputError as error:
                 faults.append(str(error))
-        return plan, sorted(faults)
+        return config, sorted(faults)

@@ -25,7 +25,7 @@ def linked_about(
 
 
 def mosaic_switch(page: str, per_class: bool) -> str:
-    """The switch, and its choice: the `show` of `filter_exhibits` or `snapshot_exhibits`, kept in the URL.
+    """The switch, and its choice: the `show` of `filter_panels` or `snapshot_panels`, kept in the URL.
 
     Runs with and without units `per_class` open on different pictures, and each kind keeps its own choice.
     """

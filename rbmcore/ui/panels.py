@@ -14,7 +14,7 @@ from rbmcore.ui.markup import Markup, heading_html, picture_html
 from rbmcore.ui.presenting import enlarged
 from rbmcore.ui.text import guarded, plain
 from rbmcore.viz.charts import Chart
-from rbmcore.viz.filters import Exhibit
+from rbmcore.viz.filters import Panel
 from rbmcore.viz.mosaic import Mosaic
 from rbmcore.viz.scores import final_scores, live_scores, small_print
 
@@ -34,10 +34,10 @@ def drawn(frame: Frame, draw: Callable[..., Drawing], *arguments: Any) -> Drawin
 
 def side_by_side(cells: Sequence[str]) -> None:
     """Pieces of HTML in a row that wraps."""
-    st.html(Markup(f'<div class="exhibits">{"".join(cells)}</div>'))
+    st.html(Markup(f'<div class="panels">{"".join(cells)}</div>'))
 
 
-def exhibits(items: Sequence[Exhibit], height: str = "var(--panel-height)", linked: bool = False) -> None:
+def row(items: Sequence[Panel], height: str = "var(--panel-height)", linked: bool = False) -> None:
     """Mosaics side by side. For `linked`, see `picture_html`."""
 
     def cell(title: str, hint: str, colour: str, mosaic: Mosaic | None) -> str:
@@ -121,26 +121,28 @@ def alerts(live: LiveRun) -> None:
         st.warning(plain(live.unsaved), icon=":material/save:")
 
 
-Outlook = tuple[float | None, bool, str | None]
+ViewState = tuple[float | None, bool, str | None]
 
 
-def outlook(live: LiveRun) -> Outlook:
+def view_state(live: LiveRun) -> ViewState:
     """The seconds between ticks, and what the buttons and alerts depend on."""
     pace = None if not live.busy else QUEUED_TICK_SECONDS if live.place else TICK_SECONDS
     return pace, live.playing, live.unsaved
 
 
-def watch(live: LiveRun, draw: Callable[[Frame], None], before: Outlook | None = None) -> None:
+def watch(live: LiveRun, draw: Callable[[Frame], None], before: ViewState | None = None) -> None:
     """Call `draw` now, and again a few times a second for as long as the run is busy.
 
-    `before` is the outlook from before the page drew its buttons: when it no longer holds, the page reruns.
+    `before` is the view state before the page drew its buttons: when it changes, the page reruns.
     Keep widgets out of `draw`: clicks inside a busy fragment get lost.
     """
-    before, ticks = before or outlook(live), count()
+    before, ticks = before or view_state(live), count()
 
     @st.fragment(run_every=before[0])
     def tick() -> None:
-        changed = outlook(live) != before  # asked first, so that the frame drawn is no older than the answer
+        changed = (
+            view_state(live) != before
+        )  # asked first, so that the frame drawn is no older than the answer
         with guarded():
             draw(live.frame)
         if next(ticks) and changed:  # the buttons and the tick itself belong to the whole page

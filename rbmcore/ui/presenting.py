@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from rbmcore.paths import asset
-from rbmcore.training.settings import TABLE
-from rbmcore.ui.session import LESSON_PREFIX, RUN_KEY
+from rbmcore.training.settings import SETTINGS
+from rbmcore.ui.session import LESSON_PREFIX, RUN_PARAMETER
 
 NAVIGATION = "navigation"
 NO_NAVIGATION = "<style>[data-testid='stToolbar'] .rc-overflow { display: none; }</style>"
@@ -74,11 +74,11 @@ def _link_maker() -> None:
     chosen = st.multiselect(
         "Controls to hide",
         names,
-        format_func=lambda name: TABLE[name].title if name in TABLE else name.capitalize(),
+        format_func=lambda name: SETTINGS[name].title if name in SETTINGS else name.capitalize(),
         placeholder="None",
         key="presenting.chosen",
     )
-    query = {name: value for name, value in st.query_params.items() if name not in (RUN_KEY, "present")}
+    query = {name: value for name, value in st.query_params.items() if name not in (RUN_PARAMETER, "present")}
     if query.get("run", "").startswith(LESSON_PREFIX):  # it is this tab's, and soon gone
         del query["run"]
     if hide := ",".join(dict.fromkeys([*_hidden_names(), *chosen])):
@@ -91,7 +91,7 @@ def _link_maker() -> None:
 
 @contextmanager
 def around_page() -> Iterator[None]:
-    """Apply the link's wishes, let the page draw itself, then offer a link to it."""
+    """Apply what the link asks for, let the page draw itself, then offer a link to it."""
     _carried("present")
     _carried("hide")
     st.session_state["presenting.controls"] = {}

@@ -7,10 +7,10 @@ import streamlit as st
 
 from rbmcore.live.frame import Frame
 from rbmcore.live.runner import LiveRun
-from rbmcore.live.samples import DisplayChains, Samples
+from rbmcore.live.samples import ChainSamples, DisplayChains
 
 
-def samples_of(live: LiveRun, frame: Frame) -> list[Samples | None]:
+def samples_of(live: LiveRun, frame: Frame) -> list[ChainSamples | None]:
     """The run's samples at this frame, and then each twin's."""
     by_run = st.session_state.setdefault("samples.chains", WeakKeyDictionary())
     chains = by_run.setdefault(live, defaultdict(DisplayChains))

@@ -1,4 +1,4 @@
-"""One browser tab's plan and run, and how the URL carries both across reloads."""
+"""One browser tab's config and run, and how the URL carries both across reloads."""
 
 import hashlib
 import threading
@@ -24,16 +24,16 @@ from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
 from rbmcore.ui.closed_tabs import session_id
 from rbmcore.ui.datasets import choices, key_of, open_data
-from rbmcore.ui.plan import QUERY_KEYS, LabPlan
+from rbmcore.ui.lab_config import QUERY_KEYS, LabConfig
 from rbmcore.ui.text import guarded
 from rbmcore.ui.visitor import is_private, visitor_home, visitor_id
 
-RUN_KEY = "live"
+RUN_PARAMETER = "live"
 LESSON_PREFIX = "lesson."
 """Begins the id of a lesson's run."""
 _starting = threading.Lock()
 WITH_TWIN = "-twin"
-"""Ends the ticket of a run whose twin is on, as only the lab's URL holds the plan."""
+"""Ends the run key of a run whose twin is on, as only the lab's URL holds the config."""
 
 
 def registry() -> Registry:
@@ -54,8 +54,8 @@ def store() -> RunStore:
     return RunStore(visitor_home() / "runs", Quota.of(visitor_home()) if is_private() else None)
 
 
-def plan() -> LabPlan:
-    return st.session_state["plan"]
+def config() -> LabConfig:
+    return st.session_state["config"]
 
 
 def tell(message: str) -> None:
@@ -63,13 +63,13 @@ def tell(message: str) -> None:
     st.session_state.setdefault("messages", []).append(message)
 
 
-def _ticket(run_id: str) -> str:
+def _run_key(run_id: str) -> str:
     """A run's id, sealed for this visitor: in anyone else's browser it opens nothing."""
     return f"{run_id}.{hashlib.sha256(f'{visitor_id()} {run_id}'.encode()).hexdigest()[:10]}"
 
 
-def _plan_from_url() -> LabPlan:
-    found, faults = LabPlan.from_query(st.query_params)
+def _config_from_url() -> LabConfig:
+    found, faults = LabConfig.from_query(st.query_params)
     try:
         data = open_data(found.dataset)
     except InputError as error:
@@ -91,24 +91,24 @@ def went_back() -> bool:
 
 def arrive(in_lab: bool) -> None:
     """Read the URL on a tab's first page, and on going back to the lab. On every page, keep the run in it."""
-    if "plan" not in st.session_state or (in_lab and went_back()):
+    if "config" not in st.session_state or (in_lab and went_back()):
         _read_url(in_lab)
-    _write_ticket()
+    _write_run_key()
 
 
 def _read_url(in_lab: bool) -> None:
-    text = st.query_params.get(RUN_KEY, "")
-    ticket = text.removesuffix(WITH_TWIN)
-    run_id = ticket.rpartition(".")[0]
-    _switch_to(run_id if ticket == _ticket(run_id) else None)
-    live, has_plan = current_run(), bool(QUERY_KEYS & st.query_params.keys())
-    if live and not (in_lab and has_plan) and not _has_lost_its_data(live):
-        follow(live, twin=text != ticket)
-    elif not has_plan:
-        st.session_state["plan"] = LabPlan.opening()
+    text = st.query_params.get(RUN_PARAMETER, "")
+    run_key = text.removesuffix(WITH_TWIN)
+    run_id = run_key.rpartition(".")[0]
+    _switch_to(run_id if run_key == _run_key(run_id) else None)
+    live, has_config = current_run(), bool(QUERY_KEYS & st.query_params.keys())
+    if live and not (in_lab and has_config) and not _has_lost_its_data(live):
+        follow(live, twin=text != run_key)
+    elif not has_config:
+        st.session_state["config"] = LabConfig.opening()
     else:
-        found = _plan_from_url()
-        st.session_state["plan"] = found
+        found = _config_from_url()
+        st.session_state["config"] = found
         if live := steerable_run():
             found.changes |= live.steered()  # the address may be older than they are
 
@@ -121,39 +121,39 @@ def _has_lost_its_data(live: LiveRun) -> bool:
     return not any(key.endswith(digest) for key in choices())
 
 
-def _write_ticket() -> None:
+def _write_run_key() -> None:
     if run_id := st.session_state["run_id"]:
-        ticket = _ticket(run_id) + (WITH_TWIN if plan().twin else "")
-        if st.query_params.get(RUN_KEY) != ticket:
-            st.query_params[RUN_KEY] = ticket
+        run_key = _run_key(run_id) + (WITH_TWIN if config().twin else "")
+        if st.query_params.get(RUN_PARAMETER) != run_key:
+            st.query_params[RUN_PARAMETER] = run_key
 
 
 def write_url() -> None:
-    """Put the plan in the address bar."""
+    """Put the config in the address bar."""
     present = st.query_params.to_dict()
-    wanted = plan().query() | {name: value for name, value in present.items() if name not in QUERY_KEYS}
+    wanted = config().query() | {name: value for name, value in present.items() if name not in QUERY_KEYS}
     if wanted != present:
         st.query_params.from_dict(wanted)
-    _write_ticket()
+    _write_run_key()
 
 
 def follow(live: LiveRun, twin: bool | None = None) -> None:
     """Set the controls to what a run is using. The twin's switch stays as it is, unless `twin` is given."""
-    twin = plan().twin if twin is None else twin
-    st.session_state["plan"] = LabPlan.of(key_of(live.data), live.data, live.settings, twin)
+    twin = config().twin if twin is None else twin
+    st.session_state["config"] = LabConfig.of(key_of(live.data), live.data, live.settings, twin)
 
 
 def planned_data() -> Dataset:
-    """The plan's dataset. If that has gone, the plan goes back to the run's, or else to the opening demo."""
+    """The chosen dataset. If that has gone, the controls go back to the run's, or to the opening demo."""
     try:
-        return open_data(plan().dataset)
+        return open_data(config().dataset)
     except InputError as error:
         tell(str(error))
     if (live := current_run()) and not live.untouched:
         follow(live)
     else:
-        st.session_state["plan"] = LabPlan.opening()
-    return open_data(plan().dataset)
+        st.session_state["config"] = LabConfig.opening()
+    return open_data(config().dataset)
 
 
 def _take_up(checkpointer: Checkpointer) -> LiveRun:
@@ -189,7 +189,7 @@ def current_run() -> LiveRun | None:
 def steerable_run() -> LiveRun | None:
     """This tab's run, if the controls are about its dataset and method."""
     live = current_run()
-    same = live and live.settings.method == plan().method
+    same = live and live.settings.method == config().method
     return live if live and same and live.data.fingerprint == planned_data().fingerprint else None
 
 
@@ -225,7 +225,7 @@ def side_run(name: str) -> LiveRun | None:
 
 def open_in_lab(run_id: str, *, play: bool = False) -> None:
     """Go to the lab with a saved run. Not for use in a callback."""
-    twin = plan().twin and run_id == st.session_state["run_id"]  # another run's would replay all its epochs
+    twin = config().twin and run_id == st.session_state["run_id"]  # another run's would replay all its epochs
     live = registry().get((visitor_id(), run_id), session_id()) or _take_up(
         Checkpointer.resume(store(), run_id)
     )
@@ -239,7 +239,7 @@ def open_in_lab(run_id: str, *, play: bool = False) -> None:
 def start_in_lab(dataset: str, settings: Settings | None = None, *, play: bool = False) -> None:
     """Go to the lab with a new run: by default, of the lab's present method. Not for use in a callback."""
     data = open_data(dataset)
-    live = start_run(data, settings or LabPlan(dataset, plan().method).settings(data))
+    live = start_run(data, settings or LabConfig(dataset, config().method).settings(data))
     follow(live)
     if play:
         live.play()

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from rbmcore.paths import asset, page_path
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import SETTINGS
 from rbmcore.ui import closed_tabs, loading
 from rbmcore.ui.text import guarded
 from rbmcore.ui.upload_box import forgetting_files
@@ -39,7 +39,7 @@ _inside = ContextVar("inside the shell", default=False)
 @cache
 def _script(run_key: str) -> str:
     """shell.js, told which of the URL's keys are too slight for a step of Back."""
-    slight = json.dumps([*TABLE, "twin", "epoch", "present", run_key])
+    slight = json.dumps([*SETTINGS, "twin", "epoch", "present", run_key])
     return f"<script>{{ const SLIGHT = {slight};\n{asset('shell.js').read_text('utf-8')} }}</script>"
 
 
@@ -61,7 +61,7 @@ def show(body: Callable[[], object] | None = None) -> None:
 
     with st.container(key="unseen"):
         remember_visitor()
-        st.html(_script(session.RUN_KEY), unsafe_allow_javascript=True)
+        st.html(_script(session.RUN_PARAMETER), unsafe_allow_javascript=True)
     token = _inside.set(True)
     try:
         with forgetting_files(), presenting.around_page(), guarded():

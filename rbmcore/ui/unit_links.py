@@ -10,13 +10,13 @@ from rbmcore.paths import page_path
 from rbmcore.store import SavedRun
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.ui.mosaic_controls import SHOW, clicked_unit
-from rbmcore.viz.filters import Exhibit
-from rbmcore.viz.snapshots import snapshot_exhibits
+from rbmcore.viz.filters import Panel
+from rbmcore.viz.snapshots import snapshot_panels
 
 
-def linked_exhibits(
+def linked_panels(
     runs: Sequence[SavedRun], run: SavedRun, filters: Snapshot, data: Dataset, show: str, aspect: float = 1.0
-) -> list[Exhibit]:
+) -> list[Panel]:
     """A snapshot of `run`, one of the page's `runs`. Each tile's number says both its run and its unit.
 
     Its mosaics together should be about `aspect` times as wide as high, though each at least square.
@@ -27,13 +27,13 @@ def linked_exhibits(
         item._replace(
             mosaic=replace(picture, units=tuple(unit * len(runs) + place for unit in picture.units))
         )
-        for item in snapshot_exhibits(filters, data, aspect, show, per_class)
+        for item in snapshot_panels(filters, data, aspect, show, per_class)
         if (picture := item.mosaic)
     ]
 
 
 def follow_click(runs: Sequence[SavedRun], show: str) -> None:
-    """Go to Inspect if a tile of these runs' `linked_exhibits` was clicked."""
+    """Go to Inspect if a tile of these runs' `linked_panels` was clicked."""
     if (number := clicked_unit("-".join(run.id for run in runs))) is not None:
         unit, place = divmod(number, len(runs))
         query = {"run": runs[place].id, "view": "filters", "unit": str(unit), SHOW: show}

@@ -8,7 +8,7 @@ import streamlit as st
 
 from rbmcore.live.scheduler import scheduler
 from rbmcore.ui.text import plain
-from rbmcore.work import Progress, stage
+from rbmcore.work import Progress, job
 
 BAR_SECONDS, FREE_SECONDS = 0.3, 1.0
 """Between two moves of the bar; and before there is a bar and the work takes turns, which few clicks need."""
@@ -26,7 +26,7 @@ def working(title: str) -> Iterator[None]:
             due = time.monotonic() + BAR_SECONDS
 
     try:
-        with scheduler().taking_turns(show, FREE_SECONDS), stage(title):
+        with scheduler().taking_turns(show, FREE_SECONDS), job(title):
             yield
     finally:
         bar.empty()

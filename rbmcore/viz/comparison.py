@@ -11,7 +11,7 @@ from rbmcore.store import SavedRun
 from rbmcore.training.additions import additions_note
 from rbmcore.training.metrics import METRICS
 from rbmcore.training.monitor import REFERENCE_ROWS, SCORED_ROWS
-from rbmcore.training.settings import TABLE, as_text
+from rbmcore.training.settings import SETTINGS, as_text
 from rbmcore.viz.palette import CLASSES
 
 UNUSED = "–"
@@ -67,16 +67,16 @@ def last_score(run: SavedRun) -> tuple[float | None, list[str]]:
 def steering(run: SavedRun) -> str:
     """Its mid-run changes, such as "λ → 2 at epoch 12"."""
     return "; ".join(
-        ", ".join(f"{TABLE[name].symbol or name} → {as_text(value)}" for name, value in changes.items())
+        ", ".join(f"{SETTINGS[name].symbol or name} → {as_text(value)}" for name, value in changes.items())
         + f" at epoch {step / run.batches_per_epoch:.4g}"
         for step, changes in run.events
     )
 
 
 def _facts(run: SavedRun) -> dict[str, str]:
-    settings = {TABLE[name].title: as_text(value) for name, value in run.settings.used().items()}
+    settings = {SETTINGS[name].title: as_text(value) for name, value in run.settings.used().items()}
     for name, first in run.initial_settings.difference(run.settings).items():
-        settings[TABLE[name].title] = f"{as_text(first)} → {settings[TABLE[name].title]}"
+        settings[SETTINGS[name].title] = f"{as_text(first)} → {settings[SETTINGS[name].title]}"
     data = {"Dataset": run.data.name, "Data fingerprint": run.data.fingerprint[:8]}
     return data | {"Method": run.settings.method} | settings | {"Changed mid-run": steering(run) or UNUSED}
 
@@ -132,7 +132,7 @@ def differences(groups: Sequence[Group]) -> pd.DataFrame:
     columns = {}
     for label, _, runs in groups:
         seeds = ", ".join(str(run.settings.seed) for run in runs)
-        columns[label] = _facts(runs[0]) | {TABLE["seed"].title: seeds}
+        columns[label] = _facts(runs[0]) | {SETTINGS["seed"].title: seeds}
     table = pd.DataFrame(columns, dtype=object).fillna(UNUSED)
     differs = table.nunique(axis=1) > 1
     differs["Data fingerprint"] &= not differs["Dataset"]

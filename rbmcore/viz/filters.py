@@ -21,7 +21,7 @@ WEIGHT_HINTS = {
 }
 
 
-class Exhibit(NamedTuple):
+class Panel(NamedTuple):
     """A mosaic with its plain-text title and what to look for. With no mosaic, `hint` says why."""
 
     title: str
@@ -80,36 +80,36 @@ def _group(frame: Frame, name: str) -> Labels:
     return np.arange(len(frame.filters))[frame.unit_groups[name]]
 
 
-def _relevant(frame: Frame, classes: range | int, show: str, aspect: float) -> Exhibit:
+def _relevant(frame: Frame, classes: range | int, show: str, aspect: float) -> Panel:
     painter, names = _painter(frame, show), frame.data.class_names
     units = _group(frame, "relevant").reshape(len(names), -1)
     if isinstance(classes, int):
         own = units[classes, : MAX_IN_A_CLASS if painter.tile_aspect else MAX_STRIPS]
         title = f"Relevant to class {names[classes]}: {_share(len(own), units.shape[1])}"
-        return Exhibit(title, hint("relevant", painter), RELEVANT, _fitted(frame, own, show, aspect))
+        return Panel(title, hint("relevant", painter), RELEVANT, _fitted(frame, own, show, aspect))
     count, columns = class_layout(painter, len(classes), units.shape[1], aspect)
     picture = unit_mosaic(frame, units[classes, :count].ravel(), columns, show, [names[c] for c in classes])
     title = f"Class-relevant: {_share(count, units.shape[1])} per class"
-    return Exhibit(title, hint("relevant", painter), RELEVANT, picture)
+    return Panel(title, hint("relevant", painter), RELEVANT, picture)
 
 
-def _irrelevant(frame: Frame, show: str, aspect: float) -> Exhibit:
+def _irrelevant(frame: Frame, show: str, aspect: float) -> Panel:
     painter, units = _painter(frame, show), _group(frame, "irrelevant")
     if not len(units):
-        return Exhibit("Class-irrelevant: none", "The relevant units must explain it all.", IRRELEVANT, None)
+        return Panel("Class-irrelevant: none", "The relevant units must explain it all.", IRRELEVANT, None)
     shown = units[: room(painter, LINES, aspect)]
     title = f"Class-irrelevant: {_share(len(shown), len(units))}"
-    return Exhibit(title, hint("irrelevant", painter), IRRELEVANT, _fitted(frame, shown, show, aspect))
+    return Panel(title, hint("irrelevant", painter), IRRELEVANT, _fitted(frame, shown, show, aspect))
 
 
-def _ranked(frame: Frame, show: str, aspect: float) -> list[Exhibit]:
+def _ranked(frame: Frame, show: str, aspect: float) -> list[Panel]:
     if frame.preview is None or not any(map(np.any, frame.filters)):
-        return [Exhibit("No filters", "This method has no weights to show at present.", RELEVANT, None)]
+        return [Panel("No filters", "This method has no weights to show at present.", RELEVANT, None)]
     painter, order = _painter(frame, show), np.argsort(-frame.preview.separation, kind="stable")
     half = max(len(order) // 2, 1)  # a small model is shown whole, in smaller tiles
     count = half if half <= room(painter, LINES, aspect) else room(painter, RANKED_LINES, aspect)
     return [
-        Exhibit(
+        Panel(
             f"Separate classes {word}: {count} of {len(order)}",
             hint(word, painter),
             colour,
@@ -119,9 +119,9 @@ def _ranked(frame: Frame, show: str, aspect: float) -> list[Exhibit]:
     ]
 
 
-def filter_exhibits(
+def filter_panels(
     frame: Frame, classes: range | int | None = None, show: str = WEIGHTS, aspect: float = 1.2
-) -> list[Exhibit]:
+) -> list[Panel]:
     """What tells the classes apart, beside what does not, each about `aspect` times as wide as high.
 
     Of units that belong to a class, it shows a few for each of `classes`, or one class in full.
@@ -132,27 +132,27 @@ def filter_exhibits(
     return [_relevant(frame, classes, show, aspect), _irrelevant(frame, show, aspect)]
 
 
-def twin_exhibit(twin: Frame, classes: range | int | None, show: str, aspect: float) -> Exhibit:
-    """The twin's match for the first of `filter_exhibits`. It names no units, as they are not the run's."""
-    _, about, _, picture = filter_exhibits(twin, classes, show, aspect)[0]
-    return Exhibit("The same for the twin", about, TWIN, picture and replace(picture, units=()))
+def twin_panel(twin: Frame, classes: range | int | None, show: str, aspect: float) -> Panel:
+    """The twin's match for the first of `filter_panels`. It names no units, as they are not the run's."""
+    _, about, _, picture = filter_panels(twin, classes, show, aspect)[0]
+    return Panel("The same for the twin", about, TWIN, picture and replace(picture, units=()))
 
 
-def first_units_exhibit(frame: Frame, count: int, show: str = WEIGHTS, aspect: float = 1.0) -> Exhibit:
+def first_units_panel(frame: Frame, count: int, show: str = WEIGHTS, aspect: float = 1.0) -> Panel:
     """The first units, unranked, so that each keeps its place beside the same unit of a twin."""
     painter = _painter(frame, show)
     units = np.arange(min(count if painter.tile_aspect else MAX_STRIPS, count, len(frame.filters)))
     title = f"Units: {_share(len(units), len(frame.filters))}"
-    return Exhibit(title, painter.key, MODEL, _fitted(frame, units, show, aspect))
+    return Panel(title, painter.key, MODEL, _fitted(frame, units, show, aspect))
 
 
-def reconstruction_exhibits(frame: Frame) -> list[Exhibit]:
+def reconstruction_panels(frame: Frame) -> list[Panel]:
     preview = frame.preview
     if preview is None or preview.reconstructions is None:
-        return [Exhibit("No reconstructions", "Only the RBMs can generate their input.", RELEVANT, None)]
+        return [Panel("No reconstructions", "Only the RBMs can generate their input.", RELEVANT, None)]
     originals = mosaic(preview.originals, frame.data, 4, signed=False)
     rebuilt = mosaic(preview.reconstructions, frame.data, 4, signed=False)
     return [
-        Exhibit(f"{frame.scored_on.capitalize()} rows", "The model never trains on these.", "", originals),
-        Exhibit("Rebuilt from the hidden units", "What is lost here, the model has not learnt.", "", rebuilt),
+        Panel(f"{frame.scored_on.capitalize()} rows", "The model never trains on these.", "", originals),
+        Panel("Rebuilt from the hidden units", "What is lost here, the model has not learnt.", "", rebuilt),
     ]

@@ -5,15 +5,15 @@ import numpy as np
 from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
 from rbmcore.live.frame import Frame
-from rbmcore.live.samples import COLUMNS, Samples
-from rbmcore.viz.filters import MAX_STRIPS, Exhibit
+from rbmcore.live.samples import COLUMNS, ChainSamples
+from rbmcore.viz.filters import MAX_STRIPS, Panel
 from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
 from rbmcore.viz.sheets import sheet
 
 WIDE_LINES = 4
 
 
-def _by_class(rows: Rows, frame: Frame, samples: Samples, is_wide: bool) -> Mosaic:
+def _by_class(rows: Rows, frame: Frame, samples: ChainSamples, is_wide: bool) -> Mosaic:
     """Rows in the order of the chains. A wide mosaic gives each class a column, and not a line."""
     data, labels = frame.data, samples.labels
     names = () if labels is None else data.class_names[: int(labels[-1]) + 1]
@@ -25,16 +25,16 @@ def _by_class(rows: Rows, frame: Frame, samples: Samples, is_wide: bool) -> Mosa
     return mosaic(blocks.reshape(-1, rows.shape[1]), data, COLUMNS, signed=False, labels=names)
 
 
-def samples_exhibit(
-    frame: Frame, samples: Samples | None, title: str, colour: str, is_wide: bool = False
-) -> Exhibit:
+def samples_panel(
+    frame: Frame, samples: ChainSamples | None, title: str, colour: str, is_wide: bool = False
+) -> Panel:
     if samples is None:
-        return Exhibit(title, "Only the RBMs can generate.", colour, None)
+        return Panel(title, "Only the RBMs can generate.", colour, None)
     hint = f"{samples.sweeps} Gibbs sweeps from noise" + ("." if samples.are_fresh else ", as it learns.")
-    return Exhibit(title, hint, colour, _by_class(samples.means.cpu().numpy(), frame, samples, is_wide))
+    return Panel(title, hint, colour, _by_class(samples.means.cpu().numpy(), frame, samples, is_wide))
 
 
-def real_rows_exhibit(frame: Frame, samples: Samples) -> Exhibit:
+def real_rows_panel(frame: Frame, samples: ChainSamples) -> Panel:
     """Held-out rows, laid out like the samples. A class with too few repeats them; one with none is blank."""
     x, y = (part.cpu().numpy() for part in frame.held_out)
     count, width = samples.means.shape
@@ -48,4 +48,4 @@ def real_rows_exhibit(frame: Frame, samples: Samples) -> Exhibit:
     hint = "Good samples look like these."
     if samples.labels is not None and classes < frame.data.n_classes:
         hint = f"The first {classes} of {frame.data.n_classes} classes."
-    return Exhibit(f"Real {frame.scored_on} rows", hint, "", _by_class(rows, frame, samples, False))
+    return Panel(f"Real {frame.scored_on} rows", hint, "", _by_class(rows, frame, samples, False))

@@ -9,7 +9,7 @@ from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.training.monitor import REFERENCE_ROWS, subsample
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.training.split import labelled
-from rbmcore.viz.filters import MAX_STRIPS, Exhibit, class_layout, hint
+from rbmcore.viz.filters import MAX_STRIPS, Panel, class_layout, hint
 from rbmcore.viz.mosaic import fitted_columns
 from rbmcore.viz.palette import GROUP_COLOURS, MODEL
 from rbmcore.viz.units import WEIGHTS, UnitPainter
@@ -28,9 +28,9 @@ def has_class_units(filters: Snapshot) -> bool:
     return any(group.ndim == 3 for group in filters.groups.values())
 
 
-def snapshot_exhibits(
+def snapshot_panels(
     filters: Snapshot, data: Dataset, aspect: float = 1.0, show: str = WEIGHTS, per_class: int = 0
-) -> list[Exhibit]:
+) -> list[Panel]:
     """Each unit keeps its place from epoch to epoch. `aspect` is the width over the height to aim for.
 
     The tiles bear their units' numbers in a model that has `per_class` units for each class.
@@ -51,6 +51,6 @@ def snapshot_exhibits(
             title = f"Class-{name}: the first {{}}" if name in GROUP_COLOURS else "The first {} units"
         picture = replace(picture, units=tuple(numbers.ravel().tolist()))
         found.append(
-            Exhibit(title.format(len(numbers)), hint(name, painter), GROUP_COLOURS.get(name, MODEL), picture)
+            Panel(title.format(len(numbers)), hint(name, painter), GROUP_COLOURS.get(name, MODEL), picture)
         )
     return found

@@ -3,8 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.serving import button
-from rbmcore.experiments.teaching.lessons import find_lessons
-from rbmcore.ui.teaching.lesson_panels import CHARTS
+from rbmcore.lessons.lesson import find_lessons
+from rbmcore.ui.learn.lesson_panels import CHARTS
 
 FITS = """curves => {
   const boxes = selector => [...document.querySelectorAll(`.st-key-experiment ${selector}`)]

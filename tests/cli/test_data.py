@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 from tests.data.stand_ins import mirror, write_norb
 
@@ -37,3 +38,7 @@ def test_a_misspelt_name_stops_everything(cli):
     outcome = cli("data", "fetch", "mnist", "mnst")
     assert (outcome.status, outcome.out) == (2, "")
     assert "no dataset 'mnst'" in outcome.err
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"rbmcore {version('rbmcore')}\n"

@@ -16,7 +16,7 @@ def test_every_output_names_the_tuning_and_the_departures_and_keeps_names_as_tex
     words = ["--methods", "hybrid,logistic", "--labels", "all,9", "--repeats", 2, "--set", "epochs=2"]
     words += ["--name", name := r"\input{x} #1 ~^", *(f"--output={path}" for path in paths.values())]
     status, out, err = cli("evaluate", "--dataset", data, "--test-share", 0.25, "--workers", 1, *words)
-    assert (status, "8 fits: roughly" in err) == (0, True)
+    assert (status, "8 fits" in err) == (0, True)
     texts = {ending: path.read_text("utf-8-sig") for ending, path in paths.items()}
     drawn = " ".join(re.findall(r">([^<]*)</text>", texts["svg"]))
     for text in (out, texts["tex"], texts["csv"], texts["json"], drawn):
@@ -46,7 +46,7 @@ def test_every_output_names_the_tuning_and_the_departures_and_keeps_names_as_tex
 
 def test_an_estimate_starts_nothing(cli):
     cost = json.loads(cli("evaluate", *SMALL, "--labels", "20,50", "--estimate", "--json").out)
-    assert (cost["fits"], [*cost["seconds_by_method"]]) == (40, ["hybrid", "mfa-rbm", "svm", "logistic"])
+    assert cost == {"fits": 40}
     assert "No evaluation is saved" in cli("evaluate", "list").out
 
 

@@ -16,7 +16,7 @@ from rbmcore.models.likelihood import pseudo_likelihood
 from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.ui.tuning.sweep_charts import overview
+from rbmcore.viz.sweep_charts import overview
 
 
 @pytest.fixture

@@ -15,12 +15,12 @@ import psutil
 import pytest
 
 from rbmcore.errors import InputError
+from rbmcore.experiments import workers
 from rbmcore.experiments.evaluation.driver import run_evaluation
 from rbmcore.experiments.evaluation.plan import EvaluationPlan
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.experiments.sweeps import workers
+from rbmcore.experiments.launch import launch
 from rbmcore.experiments.sweeps.driver import run_sweep
-from rbmcore.experiments.sweeps.launch import launch
 from rbmcore.experiments.sweeps.plan import Plan
 from rbmcore.experiments.sweeps.sweep import Sweep, delete_sweep
 from tests.saved_runs import results, swept, tiny

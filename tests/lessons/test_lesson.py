@@ -4,7 +4,7 @@ import pytest
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
-from rbmcore.experiments.teaching.lessons import find_lessons, parse_lesson, read_lesson
+from rbmcore.lessons.lesson import find_lessons, parse_lesson, read_lesson
 from rbmcore.live.frame import Frame
 from rbmcore.paths import app_dir, asset, home_dir
 from rbmcore.training.run import Run

@@ -22,8 +22,8 @@ from rbmcore.training.run import Run
 
 
 @pytest.fixture(autouse=True)
-def two_seats(monkeypatch):
-    scheduler = Scheduler(workers=1, threads=1, seats=2)
+def two_slots(monkeypatch):
+    scheduler = Scheduler(workers=1, threads=1, slots=2)
     monkeypatch.setattr(live_module, "scheduler", lambda: scheduler)
     yield
     scheduler.stop()
@@ -89,7 +89,7 @@ def test_only_a_run_that_is_alone_trains_its_twin_abreast(digits, monkeypatch):
     assert set(asked) == {0}
 
 
-def test_runs_beyond_the_seats_wait_in_order(digits):
+def test_runs_beyond_the_slots_wait_in_command(digits):
     first, second, third, fourth = runs = [playing(new_run(digits)) for _ in range(4)]
     until(lambda: first.frame.epoch and second.frame.epoch)
     assert [live.place for live in runs] == [0, 0, 1, 2]
@@ -231,10 +231,10 @@ def test_long_work_of_many_pages_has_one_slice_a_round(monkeypatch):
     class Job:
         place, busy = 0, True
 
-        def ready_at(self, seated):
+        def ready_at(self, has_slot):
             return 0.0
 
-        def work(self, seated):
+        def work(self, has_slot):
             turns.append("run")
 
     def page(name):

@@ -5,7 +5,7 @@ import math
 
 import torch
 
-from rbmcore.methods.classrbm.model import ClassRBMModel
+from rbmcore.models.classrbm import ClassRBMModel
 from rbmcore.models.hybrid import HybridModel
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.rbm import RBMModel

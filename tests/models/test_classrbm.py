@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from rbmcore.methods.classrbm import model as classrbm
+from rbmcore.models import classrbm as classrbm
 from rbmcore.models.gradient import dense
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.training.presets import resolve

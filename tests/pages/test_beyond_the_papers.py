@@ -18,7 +18,7 @@ def moved(app, **query):
 
 
 @pytest.mark.parametrize(
-    ("method", "changes", "stage", "says"),
+    ("method", "changes", "slide", "says"),
     [
         ("hybrid", {"alpha": 1}, "persistent-chains", "a chain of its own class"),
         ("classrbm", {}, "label-y", "For the 90 unlabelled rows"),
@@ -26,12 +26,12 @@ def moved(app, **query):
         ("mfa-rbm", {}, "parts", "The graphs join only the labelled rows"),
     ],
 )
-def test_slow_motion_tells_of_chains_and_unlabelled_rows(digits, method, changes, stage, says):
+def test_slow_motion_tells_of_chains_and_unlabelled_rows(digits, method, changes, slide, says):
     app = visit("slow_motion", run=saved(digits, method, **BOTH | changes).id)
     assert re.search("from 20 training rows.* 90 unlabelled rows join", text(app))
-    assert says in text(moved(app, stage=stage))
-    assert ("chains x̃" in text(moved(app, stage="gibbs-step-1"))) == ("sampler" not in changes)
-    moved(app, stage="parts")
+    assert says in text(moved(app, slide=slide))
+    assert ("chains x̃" in text(moved(app, slide="gibbs-step-1"))) == ("sampler" not in changes)
+    moved(app, slide="parts")
     assert ("PCD" in text(app)) == ("sampler" not in changes)
     assert (r"\text{ labelled}" in app.latex[0].value) == ("sampler" not in changes)
 

@@ -4,7 +4,7 @@ from rbmcore.experiments.evaluation.driver import run_evaluation
 from rbmcore.experiments.evaluation.plan import EvaluationPlan
 from rbmcore.experiments.evaluation.report import report_of
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.ui.tuning import sweep_control
+from rbmcore.ui.experiments import control
 from tests.visiting import checked, keyed, markup, visit
 
 AWKWARD = "<img src=x> ![a](b) $x$"
@@ -21,7 +21,7 @@ def test_an_evaluation_is_planned_started_once_resumed_read_and_deleted(monkeypa
         stops.pop(0)
 
     stops = [3, None]
-    monkeypatch.setattr(sweep_control, "start", here)
+    monkeypatch.setattr(control, "start", here)
     form = {"dataset": "digits", "ours": "hybrid", "rivals": "logistic", "repeats": "2", "name": AWKWARD}
     form |= {"changes": "epochs = 2, n_train=100"}
     app = pressed(
@@ -29,7 +29,7 @@ def test_an_evaluation_is_planned_started_once_resumed_read_and_deleted(monkeypa
     )
     assert "too few" in keyed(app.text_input, "compare.labels").set_value("5").run().error[0].value
     checked(keyed(app.text_input, "compare.labels").set_value("20, 40"))
-    assert "8 fits: roughly" in markup(app)
+    assert "8 fits" in markup(app)
     link = dict(app.query_params)
     assert "3 of 8 fits" in markup(pressed(app, "Start the evaluation"))
     pressed(app, "Resume")

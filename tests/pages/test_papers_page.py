@@ -50,7 +50,7 @@ def test_a_cell_opens_in_the_lab_with_its_settings(real_data):
     assert any("--method mfa-rbm --preset paper --set n_hidden=100" in code.value for code in app.code)
     app.button(key="The paper's methods/MFA-RBM/100").click()  # AppTest reruns the page, not just the dialog
     next(button for button in app.button if button.label == "Open in the lab").click().run()
-    plan = app.session_state["plan"]
+    plan = app.session_state["config"]
     assert (plan.dataset, plan.method) == ("pendigits", "mfa-rbm")
     data = load_dataset("pendigits")
     assert plan.settings(data) == resolve(data, "mfa-rbm", "paper", n_hidden=100)

@@ -11,7 +11,7 @@ from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run
 from rbmcore.ui import choices
-from rbmcore.ui.teaching.components import checked_strokes
+from rbmcore.ui.inspect.components import checked_strokes
 from tests import visiting
 from tests.visiting import keyed, markup
 
@@ -90,7 +90,7 @@ def shaped(digits, kind):
         ("classes", "classrbm", {}),
     ],
 )
-def test_every_view_and_stage_works_on_every_kind_of_data(digits, kind, method, changes):
+def test_every_view_and_slide_works_on_every_kind_of_data(digits, kind, method, changes):
     run_id = saved(shaped(digits, kind), method, **changes).id
     app = visit("inspect_run", run=run_id)
     for view in VIEWS[1:]:
@@ -160,7 +160,7 @@ def test_temperature_blurs_the_answer_and_noise_changes_it(digits):
 
 def test_slow_motion_can_bring_dip_forward_and_move_on(digits):
     checkpointer = saved(digits, "mfa-rbm", dip=50)
-    app = visit("slow_motion", run=checkpointer.id, stage="parts")
+    app = visit("slow_motion", run=checkpointer.id, slide="parts")
     assert "joins in at epoch 50" in text(app)
     keyed(app.toggle, "slow.early").set_value(True)
     assert "The regulariser's part" in text(checked(app))
@@ -175,7 +175,7 @@ def test_slow_motion_can_bring_dip_forward_and_move_on(digits):
 
 def test_the_hybrids_equation_has_what_its_pictures_use(digits):
     checkpointer = saved(digits, "hybrid", learning_rate=0.3, relevant_rate=4, rate_decay=1)
-    app = visit("slow_motion", run=checkpointer.id, stage="parts")
+    app = visit("slow_motion", run=checkpointer.id, slide="parts")
     assert r"\tfrac{r \, \eta}{K}" in app.latex[0].value and app.latex[0].value.count(r"- \bar x") == 4
     assert all(part in text(app) for part in ("$eta$ = 0.1 (fallen from 0.3)", "$r$ = 4", "$g^-$ are"))
 

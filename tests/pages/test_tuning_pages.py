@@ -15,8 +15,8 @@ from rbmcore.experiments.sweeps.sweep import scan_sweeps
 from rbmcore.experiments.sweeps.trials import ranked
 from rbmcore.store import RunStore
 from rbmcore.training.methods import METHODS
-from rbmcore.ui.tuning import sweep_control
-from rbmcore.ui.tuning.unit_links import linked_exhibits
+from rbmcore.ui.experiments import control
+from rbmcore.ui.unit_links import linked_panels
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.units import WEIGHTS
 from tests.saved_runs import SHELLS, kept, swept, tiny
@@ -72,7 +72,7 @@ def test_every_method_is_swept_and_shown_on_every_page_of_results(digits, method
 def test_a_file_dropped_on_a_model_is_answered_or_told_what_it_lacks():
     def page(run_id):
         from rbmcore.store import RunStore
-        from rbmcore.ui.tuning.new_rows import dialog
+        from rbmcore.ui.runs.new_rows import dialog
 
         dialog((saved := RunStore().read(run_id)), saved.epoch)
 
@@ -143,7 +143,7 @@ def test_each_tile_of_a_saved_mosaic_names_its_run_and_its_unit(digits):
     runs = [store.read(checkpointer.id) for checkpointer in keepers]
     for place, (run, checkpointer) in enumerate(zip(runs, keepers, strict=True)):
         weights = checkpointer.run.model.components().half().float().numpy()
-        for item in linked_exhibits(runs, run, store.filters(run), digits, WEIGHTS):
+        for item in linked_panels(runs, run, store.filters(run), digits, WEIGHTS):
             units, places = np.divmod(item.mosaic.units, len(runs))
             assert set(places) == {place}
             assert np.array_equal(
@@ -178,7 +178,7 @@ def test_a_sweep_is_planned_started_and_scored_once(monkeypatch):
             return run_sweep(sweep, workers=1)
         return choose(sweep, find_trial(sweep, chosen), RunStore())
 
-    monkeypatch.setattr(sweep_control, "start", here)
+    monkeypatch.setattr(control, "start", here)
     app = visit("tune", dataset="digits", method="fda-rbm", epochs="4", n_hidden="12", n_train="150")
     checked(labelled(app.selectbox, "Grid").set_value("xie-lam"))
     assert "22 trials (110 fits)" in markup(app)

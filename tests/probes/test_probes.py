@@ -9,11 +9,11 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import NearestNeighbors
 
 from rbmcore import load_dataset
-from rbmcore.experiments.teaching import generation
-from rbmcore.experiments.teaching.evaluation import Evaluation
-from rbmcore.experiments.teaching.inputs import drawing_row, erased, measure_layout, with_noise
-from rbmcore.experiments.teaching.lessons import read_lesson
+from rbmcore.lessons.lesson import read_lesson
+from rbmcore.models import generation
 from rbmcore.paths import asset
+from rbmcore.probes.held_out import HeldOutResults
+from rbmcore.probes.inputs import drawing_row, erased, measure_layout, with_noise
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run
 
@@ -89,7 +89,7 @@ def test_a_chain_is_seeded_drifts_and_draws_nothing_from_the_run(rbm):
 @pytest.mark.parametrize("name", ["hybrid", "rbm"])
 def test_the_confusion_matrix_agrees_with_the_runs_accuracy(name, request):
     run = request.getfixturevalue(name)
-    evaluation = Evaluation(run)
+    evaluation = HeldOutResults(run)
     assert np.array_equal(evaluation.confusion, confusion_matrix(evaluation.rows.y, evaluation.predicted))
     assert evaluation.confusion.trace() / evaluation.confusion.sum() == run.validation_accuracy()
     assert all(
@@ -99,7 +99,7 @@ def test_the_confusion_matrix_agrees_with_the_runs_accuracy(name, request):
 
 def test_neighbours_and_activity_match_a_plain_computation(rbm):
     learner, (x, y) = rbm.trainer.learner, rbm.split.task.validation
-    evaluation, features = Evaluation(rbm), learner.model.features(x)
+    evaluation, features = HeldOutResults(rbm), learner.model.features(x)
     finder = NearestNeighbors(n_neighbors=4).fit(learner.model.features(evaluation.train.x).double())
     assert np.array_equal(evaluation.neighbours(x[:9], 4), finder.kneighbors(features[:9].double())[1])
     assert evaluation.by_class(evaluation.unit_activity(3))[7] == pytest.approx(

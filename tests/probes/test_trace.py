@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from rbmcore.errors import InputError
-from rbmcore.experiments.teaching.trace import trace_update
+from rbmcore.probes.trace import trace_update
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run
 

@@ -2,11 +2,11 @@
 
 from rbmcore.training.additions import additions, additions_note
 from rbmcore.training.presets import _files, _values, method_defaults
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 
 
 def test_every_setting_that_calls_itself_an_addition_has_an_off_value():
-    for setting in TABLE.values():
+    for setting in SETTINGS.values():
         assert setting.off is not None or "not in the paper" not in setting.help.lower(), setting.name
         assert setting.off is None or setting.check(setting.off) == setting.off
 

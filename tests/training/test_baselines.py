@@ -10,11 +10,11 @@ from rbmcore import load_model, load_run
 from rbmcore.errors import InputError
 from rbmcore.live.frame import Frame
 from rbmcore.methods.linear import learner
-from rbmcore.methods.linear.model import IdentityModel
+from rbmcore.models.projections import IdentityModel
 from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.filters import filter_exhibits
+from rbmcore.viz.filters import filter_panels
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_wide_table_trains_is_shown_and_opens_in_little_memory(monkeypatch, cl
     features = run.model.features(run.split.test.x).cpu()
     np.testing.assert_allclose(load_run(result["run"]).transform(run.data.x_test), features, atol=1e-3)
     run.measure()
-    assert all(exhibit.mosaic for exhibit in filter_exhibits(Frame.of(run)))
+    assert all(panel.mosaic for panel in filter_panels(Frame.of(run)))
 
 
 def test_the_filters_of_nn_are_the_identity():

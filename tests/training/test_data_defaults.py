@@ -9,7 +9,7 @@ from rbmcore.methods.hybrid.defaults import ordinary_defaults
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.settings import methods_using
-from rbmcore.ui.plan import LabPlan
+from rbmcore.ui.lab_config import LabConfig
 
 
 def own(folder, x, y, **options):
@@ -48,14 +48,14 @@ def test_the_rate_follows_the_units_that_are_set(tmp_path):
     assert resolve(data, "rbm", visible="gaussian").learning_rate < resolve(data, "rbm").learning_rate / 10
 
 
-def test_the_schedule_follows_the_rows_that_train_and_a_plan_gives_it_back(tmp_path):
+def test_the_schedule_follows_the_rows_that_train_and_a_config_gives_it_back(tmp_path):
     x, y = np.random.default_rng(0).normal(size=(20_000, 30)), np.arange(20_000) % 2
     small, large = own(tmp_path, x[:1000], y[:1000]), own(tmp_path, x, y)
     wanted = resolve(small, "fda-rbm")
     assert resolve(large, "fda-rbm").epochs < wanted.epochs
     for changes in ({"n_train": 640}, {"n_train": 640, "epochs": 10}):
         settings = resolve(large, "fda-rbm", **changes)
-        assert settings.difference(wanted) == changes == LabPlan.of("key", large, settings).changes
+        assert settings.difference(wanted) == changes == LabConfig.of("key", large, settings).changes
     assert resolve(small, "rbm", validation=0.9).epochs > wanted.epochs
     trainer = Run(small, resolve(small, "rbm", n_labelled=320)).trainer  # an epoch passes over half the rows
     assert 600 <= trainer.planned_epochs * trainer.batches_per_epoch < 700

@@ -8,9 +8,9 @@ from torch.testing import assert_close
 
 from rbmcore import ClassRBM, HybridRBM, SubspaceRBM
 from rbmcore.errors import InputError
-from rbmcore.experiments.teaching.trace import trace_update
 from rbmcore.models.gradient import dense
 from rbmcore.models.random_streams import RandomStreams
+from rbmcore.probes.trace import trace_update
 from rbmcore.store import RunStore
 from rbmcore.training import split
 from rbmcore.training.methods import METHODS

@@ -46,22 +46,22 @@ def test_a_twin_abreast_trains_at_the_same_time_and_stops_at_the_end_of_the_epoc
     both = threading.Barrier(2, timeout=30)
     for run in (group.run, twin):
         monkeypatch.setattr(run.trainer.learner, "update", lambda *_: both.wait())
-    group.advance(abreast=1000)
+    group.advance(parallel_batches=1000)
     assert group.run.trainer.epoch == twin.trainer.epoch == 1
 
 
 def test_a_twin_abreast_follows_steering_and_a_failure(digits, monkeypatch):
     group, twin = with_twin(digits)
-    group.advance(abreast=1)
+    group.advance(parallel_batches=1)
     group.change({"learning_rate": 0.02})
-    group.advance(abreast=1000)
+    group.advance(parallel_batches=1000)
     with monkeypatch.context() as broken:
         broken.setattr(group.run.trainer.learner, "health_check", lambda *_: "It failed.")
-        group.advance(abreast=1000)
+        group.advance(parallel_batches=1000)
     assert (group.run.trainer.epoch, twin.trainer.epoch) == (1, 2)
     group.change({"learning_rate": 0.01})
     while group.lagging or not group.run.trainer.done:
-        group.advance(abreast=2)
+        group.advance(parallel_batches=2)
     assert same_weights(group.twins["twin"], group.run.twin().train(measure=False))
 
 
@@ -69,4 +69,4 @@ def test_an_error_in_a_twin_abreast_is_raised(digits, monkeypatch):
     group, twin = with_twin(digits)
     monkeypatch.setattr(twin.trainer.learner, "update", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        group.advance(abreast=2)
+        group.advance(parallel_batches=2)

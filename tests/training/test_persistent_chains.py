@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 import rbmcore
 from rbmcore import RBM, HybridRBM
 from rbmcore.errors import InputError
-from rbmcore.experiments.teaching.trace import trace_update
 from rbmcore.models.gradient import dense
+from rbmcore.probes.trace import trace_update
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training.presets import changes_for, resolve
 from rbmcore.training.run import Run

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rbmcore.experiments.teaching.evaluation import Evaluation
+from rbmcore.probes.held_out import HeldOutResults
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training import scoring
 from rbmcore.training.presets import resolve
@@ -49,7 +49,7 @@ def test_a_sample_says_so_everywhere_until_all_rows_are_asked_for(cli, digits, f
 
 def test_inspect_classifies_the_same_sample_and_then_all(digits, few_pairs):
     run = Run(digits, resolve(digits, "nn"))
-    run.may_sample, evaluation = True, Evaluation(run)
+    run.may_sample, evaluation = True, HeldOutResults(run)
     assert evaluation.confusion.trace() / 100 == run.final_scores()["validation"]
     assert (evaluation.rows.y[evaluation.in_cell(3, 3)] == 3).all()
     evaluation.classify_all()

@@ -6,7 +6,7 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from rbmcore.training.settings import TABLE, Settings
     ],
 )
 def test_text_becomes_the_settings_type(name, text, value):
-    parsed = TABLE[name].parse(text)
+    parsed = SETTINGS[name].parse(text)
     assert (parsed, type(parsed)) == (value, type(value))
 
 
@@ -37,7 +37,7 @@ def test_text_becomes_the_settings_type(name, text, value):
 )
 def test_bad_text_is_refused_by_name(name, text):
     with pytest.raises(InputError, match=f"^{name} must be"):
-        TABLE[name].parse(text)
+        SETTINGS[name].parse(text)
 
 
 def test_a_setting_that_the_method_lacks_is_explained():
@@ -48,7 +48,7 @@ def test_a_setting_that_the_method_lacks_is_explained():
 
 
 def test_a_settings_name_means_one_thing_in_every_method():
-    assert all(TABLE[row.name] is row for method in METHODS.values() for row in method.settings)
+    assert all(SETTINGS[row.name] is row for method in METHODS.values() for row in method.settings)
 
 
 @pytest.mark.parametrize("name", CATALOGUE)

@@ -7,8 +7,8 @@ from tests.saved_runs import same_weights, tiny
 
 
 @pytest.mark.parametrize(("method", "twin"), [("hybrid", {"n_irrelevant": 0}), ("mfa-rbm", {"lam": 0.0})])
-@pytest.mark.parametrize("abreast", [0, 3])
-def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, abreast, monkeypatch):
+@pytest.mark.parametrize("parallel_batches", [0, 3])
+def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, parallel_batches, monkeypatch):
     def trained(*pace):
         group = RunGroup(Run(digits, tiny(digits, method, device="cpu")))  # every epoch is scheduled
         group.measure()
@@ -19,7 +19,7 @@ def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, abr
 
     late, note = [], Run.note_measurement
     monkeypatch.setattr(Run, "note_measurement", lambda run, *more: (late.append(run), note(run, *more)))
-    for waited, aside in zip(trained(True), trained(False, abreast), strict=True):
+    for waited, aside in zip(trained(True), trained(False, parallel_batches), strict=True):
         assert aside in late and waited not in late
         assert aside.history == waited.history and same_weights(aside, waited)
         assert (aside.preview.points == waited.preview.points).all()

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from rbmcore.ui.tuning.downloads import Downloads
+from rbmcore.ui.downloads import Downloads
 from rbmcore.viz.exports import tables
 from rbmcore.viz.exports.menu import Export
 

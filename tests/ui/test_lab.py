@@ -12,7 +12,7 @@ from rbmcore.training.settings import settings_of
 from rbmcore.ui import datasets
 from rbmcore.ui.lab.views import VIEWS
 from rbmcore.ui.lab.welcome import DEMOS
-from rbmcore.ui.plan import LabPlan
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.session import registry
 from rbmcore.ui.shell import PAGES
 from rbmcore.ui.visitor import COOKIE
@@ -141,8 +141,8 @@ def test_settings_over_the_limit_are_refused_at_once():
 
 
 def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning():
-    assert visit("lab").session_state["plan"] == LabPlan("mnist-5k", "hybrid", "lecture", twin=True)
-    assert open_lab(dataset="mnist-5k", method="hybrid").session_state["plan"] == LabPlan(
+    assert visit("lab").session_state["config"] == LabConfig("mnist-5k", "hybrid", "lecture", twin=True)
+    assert open_lab(dataset="mnist-5k", method="hybrid").session_state["config"] == LabConfig(
         "mnist-5k", "hybrid"
     )
 
@@ -150,21 +150,21 @@ def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning()
 def test_one_click_plays_each_demo_and_a_second_does_no_harm():
     app = open_lab()
     app.session_state["speed"] = 0.25
-    for title, _, plan, view in DEMOS:
+    for title, _, config, view in DEMOS:
         runs = [live_of(next(b for b in app.button if b.label == title).click().run()) for _ in range(2)]
         assert_clean(app)
         assert app.segmented_control[0].value == view
         assert runs[0] is runs[1] and runs[0].playing and not app.warning and not app.info
-        assert (runs[0].settings, bool(runs[0].twins)) == (plan.settings(runs[0].data), plan.twin)
+        assert (runs[0].settings, bool(runs[0].twins)) == (config.settings(runs[0].data), config.twin)
     runs[0].stop()
 
 
-def test_a_runs_plan_names_the_nearest_preset():
+def test_a_runs_config_names_the_nearest_preset():
     data = load_dataset("mnist-5k")
     for method in ("hybrid", "mfa-rbm"):
         for preset in presets_for(data, method):
-            plan = LabPlan.of("mnist-5k", data, resolve(data, method, preset, seed=3))
-            assert (plan.preset, plan.changes) == (preset, {"seed": 3})
+            config = LabConfig.of("mnist-5k", data, resolve(data, method, preset, seed=3))
+            assert (config.preset, config.changes) == (preset, {"seed": 3})
 
 
 def test_undo_brings_back_the_preset():

@@ -9,7 +9,7 @@ def test_a_choice_of_picture_or_class_does_not_carry_over_to_what_it_was_not_mad
 
     def shown_after(label, value):
         next(box for box in app.selectbox if box.label == label).set_value(value).run()
-        return next(html.proto.body for html in app.get("html") if 'class="exhibits"' in html.proto.body)
+        return next(html.proto.body for html in app.get("html") if 'class="panels"' in html.proto.body)
 
     app.run()
     assert "Relevant to class 2" in shown_after("Dataset", "digits")

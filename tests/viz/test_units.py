@@ -8,9 +8,9 @@ from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.snapshots import take_snapshot
 from rbmcore.viz import units
-from rbmcore.viz.filters import class_pages, filter_exhibits, first_units_exhibit, twin_exhibit
+from rbmcore.viz.filters import class_pages, filter_panels, first_units_panel, twin_panel
 from rbmcore.viz.mosaic import mosaic
-from rbmcore.viz.snapshots import has_class_units, snapshot_exhibits
+from rbmcore.viz.snapshots import has_class_units, snapshot_panels
 from rbmcore.viz.units import EXCITES, WEIGHTS, exciting_means
 
 
@@ -26,12 +26,12 @@ def test_each_tile_is_the_unit_that_it_names_in_both_pictures(digits, method):
     means = x[excitement.topk(20, dim=0).indices].mean(0).cpu().numpy()
     assert np.isclose(exciting_means(frame.filters, frame.rows), means, atol=1e-5).all(1).mean() > 0.98
     for show, rows in ((WEIGHTS, frame.filters), (EXCITES, exciting_means(frame.filters, frame.rows))):
-        exhibits = [*filter_exhibits(frame, show=show), *filter_exhibits(frame, 3, show)]
-        for _, hint, _, picture in [*exhibits, first_units_exhibit(frame, 6, show)]:
+        panels = [*filter_panels(frame, show=show), *filter_panels(frame, 3, show)]
+        for _, hint, _, picture in [*panels, first_units_panel(frame, 6, show)]:
             expected = mosaic(rows[list(picture.units)], digits, picture.grid[1], signed=show == WEIGHTS)
             assert np.abs(picture.pixels.astype(int) - expected.pixels).max() <= 1
             assert hint.startswith("Weights") == (show == WEIGHTS)
-    assert not twin_exhibit(frame, None, WEIGHTS, 1).mosaic.units  # a click would open the run's unit
+    assert not twin_panel(frame, None, WEIGHTS, 1).mosaic.units  # a click would open the run's unit
 
 
 def test_exciting_rows_are_sought_once_a_measurement(digits, monkeypatch):
@@ -39,7 +39,7 @@ def test_exciting_rows_are_sought_once_a_measurement(digits, monkeypatch):
     monkeypatch.setattr(units, "exciting_means", lambda weights, rows: calls.append(1) or weights)
     for measure, expected in ((False, 2), (False, 2), (True, 4)):
         run.train(until=run.trainer.epoch + 1, measure=measure)
-        filter_exhibits(Frame.of(run), show=EXCITES)
+        filter_panels(Frame.of(run), show=EXCITES)
         assert len(calls) == expected
 
 
@@ -49,11 +49,11 @@ def test_a_snapshot_shows_what_excites_its_units_among_all_classes(digits, metho
     assert has_class_units(filters) == (method == "hybrid")
     for group in filters.groups.values():
         group.view(-1, 64)[0] = torch.from_numpy(np.linspace(-1, 1, 64) ** 3)
-    for exhibit, group in zip(
-        snapshot_exhibits(filters, digits, show=EXCITES), filters.arrays().values(), strict=True
+    for panel, group in zip(
+        snapshot_panels(filters, digits, show=EXCITES), filters.arrays().values(), strict=True
     ):
         top = np.argsort(digits.x_train @ group.reshape(-1, 64)[0])[-20:]
-        assert np.abs(exhibit.mosaic.pixels[:8, :8].ravel() - 254 * digits.x_train[top].mean(0)).max() < 1
+        assert np.abs(panel.mosaic.pixels[:8, :8].ravel() - 254 * digits.x_train[top].mean(0)).max() < 1
 
 
 def test_every_class_is_on_a_full_page():

@@ -1,4 +1,4 @@
-"""Running an evaluation on the sweeps' driver."""
+"""Running an evaluation on the shared driver."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -7,12 +7,12 @@ from typing import Any
 from optuna.trial import TrialState, create_trial
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.experiments.driver import Driver, OnProgress, Steps
 from rbmcore.experiments.evaluation.fits import EvaluationWorker
 from rbmcore.experiments.evaluation.plan import Case, EvaluationPlan
 from rbmcore.experiments.evaluation.report import report_of
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.experiments.sweeps.driver import Driver, Report, Steps
-from rbmcore.experiments.sweeps.trials import RESULT
+from rbmcore.experiments.stored import RESULT
 
 
 class _EvaluationDriver(Driver):
@@ -44,7 +44,7 @@ def run_evaluation(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    report: Report = lambda done, workers: None,
+    report: OnProgress = lambda done, workers: None,
 ) -> None:
     """Make the fits that are not finished, until all are or the evaluation is cancelled."""
     _EvaluationDriver(evaluation).run(workers, scheduler, report)

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from rbmcore.data.dataset import Dataset, Labels
 from rbmcore.experiments.evaluation.plan import Case, EvaluationPlan
 from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS, scored, tune
-from rbmcore.experiments.sweeps.scores import ACCURACY
+from rbmcore.experiments.scores import ACCURACY
 from rbmcore.records import Amount
 from rbmcore.training.presets import DEFAULT
 from rbmcore.training.run import Run

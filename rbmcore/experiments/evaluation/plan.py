@@ -11,12 +11,12 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS
 from rbmcore.experiments.evaluation.splits import dealt, repeat_data
-from rbmcore.experiments.sweeps.scores import ACCURACY
+from rbmcore.experiments.scores import ACCURACY
 from rbmcore.training.class_balance import lopsided_warning
 from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import DEFAULT, presets_for, resolve
-from rbmcore.training.settings import TABLE, Settings, find_setting, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, find_setting, settings_of
 from rbmcore.training.split import check_range
 
 TITLES = {name: method.title for name, method in METHODS.items()} | {
@@ -90,6 +90,10 @@ class EvaluationPlan:
     @property
     def n_trials(self) -> int:
         return len(self.methods) * len(self.labels) * self.repeats
+
+    @property
+    def size(self) -> str:
+        return f"{self.n_trials:,} fit{'s' * (self.n_trials > 1)}"
 
     def cases(self) -> list[Case]:
         """Split by split, so that what is finished can be paired."""
@@ -198,7 +202,7 @@ def _parse_changes(
         if name in SHARED:
             if method:
                 raise InputError(f"{name} is the same for every method. Give it as {name}={text:.20}.")
-            shared[name] = TABLE[name].parse(text)
+            shared[name] = SETTINGS[name].parse(text)
             continue
         if not (named := [each for each in ours if method in ("", each)]):
             raise InputError(

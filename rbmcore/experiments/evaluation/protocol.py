@@ -7,7 +7,7 @@ from rbmcore.experiments.evaluation.differences import CONFIDENCE
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import ALL, TITLES, EvaluationPlan
 from rbmcore.experiments.evaluation.rivals import ALL_FOLDS_ROWS, FOLDS, RIVALS, TUNING_ROWS
-from rbmcore.experiments.sweeps.scores import SCORES
+from rbmcore.experiments.scores import SCORES
 from rbmcore.store.record import DataNote
 from rbmcore.training.additions import additions, additions_note
 from rbmcore.training.methods import METHODS

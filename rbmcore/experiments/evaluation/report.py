@@ -12,7 +12,7 @@ from rbmcore.experiments.evaluation.differences import BETTER, NOISE, UNKNOWN, W
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import ALL, TITLES, EvaluationPlan
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.experiments.sweeps.scores import SCORES
+from rbmcore.experiments.scores import SCORES
 
 FORMAT_VERSION = 1
 VERBS = {

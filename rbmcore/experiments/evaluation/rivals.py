@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 
 from rbmcore.data.dataset import Labels, Rows
 from rbmcore.data.splits import balanced_order
-from rbmcore.experiments.sweeps.scores import ACCURACY
+from rbmcore.experiments.scores import ACCURACY
 
 BALANCED = "balanced-accuracy"
 FOLDS, ALL_FOLDS_ROWS, TUNING_ROWS = 3, 1000, 5000
@@ -29,10 +29,6 @@ class Rival(NamedTuple):
     """The estimator, given its training rows, a seed and a candidate's values."""
     values: dict[str, tuple[Any, ...]]
     """The first of each is scikit-learn's default, and wins a tie."""
-    typical: Candidate
-    """A candidate that takes about the average time."""
-    growth: float = 1
-    """The power of the rows with which the time of a fit grows."""
     can_weigh_classes: bool = True
 
     def grid(self, score: str) -> dict[str, tuple[Any, ...]]:
@@ -70,17 +66,12 @@ RIVALS = {
         "RBF SVM",
         _svm,
         {"C": (1, 10, 100), "gamma_factor": (1, 0.1, 0.3, 3)},
-        {"C": 10, "gamma_factor": 1},
-        growth=2,
     ),
-    "logistic": Rival(
-        "Logistic regression", _logistic, {"C": (1, 0.001, 0.01, 0.1, 10, 100, 1000)}, {"C": 1}
-    ),
+    "logistic": Rival("Logistic regression", _logistic, {"C": (1, 0.001, 0.01, 0.1, 10, 100, 1000)}),
     "mlp": Rival(
         "MLP",
         _mlp,
         {"hidden_units": (100, 300), "alpha": (0.0001, 0.01, 1)},
-        {"hidden_units": 200, "alpha": 0.01},
         can_weigh_classes=False,
     ),
 }

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import TITLES, EvaluationPlan
-from rbmcore.experiments.sweeps.experiment import Experiment
-from rbmcore.experiments.sweeps.trials import RESULT
+from rbmcore.experiments.stored import RESULT, StoredExperiment
 from rbmcore.records import FAULTS, Moment, validated
 from rbmcore.store.record import DataNote, Name
 from rbmcore.training.methods import METHODS
@@ -24,7 +23,7 @@ class EvaluationRecord:
     plan: EvaluationPlan
 
 
-class Evaluation(Experiment[EvaluationPlan]):
+class Evaluation(StoredExperiment[EvaluationPlan]):
     KIND, COMMAND, RECORD, FORMAT_VERSION = "evaluation", "evaluate", EvaluationRecord, 1
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbmcore.errors import InputError
 from rbmcore.training.declarations import Setting
-from rbmcore.training.settings import TABLE, as_text, find_setting
+from rbmcore.training.settings import SETTINGS, as_text, find_setting
 
 RANGE_POINTS, MAX_VALUES = 5, 1000
 NOT_SWEPT = {
@@ -30,7 +30,7 @@ class Axis:
 
     @property
     def setting(self) -> Setting:
-        return TABLE[self.name]
+        return SETTINGS[self.name]
 
     @property
     def label(self) -> str:

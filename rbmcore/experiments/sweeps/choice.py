@@ -1,11 +1,11 @@
 """Choosing a trial: the one time that a sweep scores the test rows."""
 
 from rbmcore.errors import InputError
-from rbmcore.experiments.sweeps.experiment import ExperimentCancelledError
+from rbmcore.experiments.stored import ExperimentCancelledError
 from rbmcore.experiments.sweeps.models import run_name
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.trials import Trial
-from rbmcore.experiments.sweeps.workers import one_thread
+from rbmcore.experiments.workers import one_thread
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training.run import Run
 

@@ -74,9 +74,11 @@ def estimate(data: Dataset, plan: Plan, workers: int) -> Cost:
     method = METHODS[typical.method]
     available = len(data.y_train) * (1 - typical.validation)
     probe = typical.changed({"n_train": max(min(typical.n_train or PROBE_ROWS, PROBE_ROWS), data.n_classes)})
-    run = Run(data, probe.changed({"dip": 0} if method.late else {}))  # past any shared prefix
+    run = Run(data, probe.changed({"dip": 0} if method.after_shared_epochs else {}))  # past any shared prefix
     own_epoch = epoch_seconds(run)
-    plain_epoch = epoch_seconds(Run(data, shared_prefix(probe)[0])) if method.late else own_epoch
+    plain_epoch = (
+        epoch_seconds(Run(data, shared_prefix(probe)[0])) if method.after_shared_epochs else own_epoch
+    )
     measuring = min(timed(run.measure) for _ in range(2))
     held_out = run.split.task.validation
     assert held_out is not None

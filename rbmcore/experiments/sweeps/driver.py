@@ -1,17 +1,15 @@
-"""Running an experiment: choosing trials, handing their fits to workers, and recording what comes back."""
+"""Running a sweep: choosing its trials, and recording their results."""
 
 import itertools
 import statistics
-import time
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import optuna
 from optuna.trial import TrialState
 
-from rbmcore.errors import InputError
-from rbmcore.experiments.sweeps.experiment import STORAGE_FAULTS, Experiment, ExperimentCancelledError
+from rbmcore.experiments.driver import Driver, OnProgress, Steps
+from rbmcore.experiments.stored import RESULT
 from rbmcore.experiments.sweeps.fits import Fit, Outcome, TrialWorker
 from rbmcore.experiments.sweeps.models import drop_worst_models, save_model
 from rbmcore.experiments.sweeps.plan import MAX_TRIALS, Params
@@ -22,89 +20,15 @@ from rbmcore.experiments.sweeps.trials import (
     DIVERGED,
     PRUNED,
     REFUSED,
-    RESULT,
     distribution,
     result_of,
 )
-from rbmcore.experiments.sweeps.workers import Worker, Workers, local_cores, open_workers
+from rbmcore.experiments.workers import Worker
 
 PARTS = (1 / 3, 2 / 3, 1.0)
 """Where the first repeat of a trial stops to be judged, as shares of its own epochs."""
 RANDOM_TRIALS = 8
 """TPE draws this many trials at random, and prunes none of them."""
-POLL_SECONDS, RECOUNT_SECONDS = 0.005, 1.0
-
-Steps = Generator[Any, Any, None]
-"""One trial: it yields each fit, is sent the outcome, and records its result."""
-Report = Callable[[int, int], object]
-"""Hears now and then how many trials are finished, and how many workers there are."""
-
-
-class Driver(ABC):
-    """The one loop that keeps workers busy. A kind of experiment says what its trials and its worker are."""
-
-    def __init__(self, experiment: Experiment[Any]) -> None:
-        self.experiment = experiment
-
-    @abstractmethod
-    def load(self) -> None:
-        """Read what is finished. From now on, no other process writes to the study."""
-
-    @property
-    @abstractmethod
-    def n_finished(self) -> int: ...
-
-    @abstractmethod
-    def worker(self) -> Worker: ...
-
-    @abstractmethod
-    def waiting(self) -> Iterator[Steps]:
-        """The trials that are not finished."""
-
-    def run(self, workers: int | None, scheduler: str | None, report: Report) -> None:
-        """Train the trials that are not finished, until all are or the experiment is cancelled."""
-        experiment = self.experiment
-        if workers is not None and workers < 1:
-            raise InputError(f"The {experiment.KIND} needs at least 1 worker, not {workers}.")
-        with experiment.held():
-            self.load()
-            if (left := experiment.plan.n_trials - self.n_finished) <= 0:
-                return
-            count = min(workers or local_cores(), left)
-            try:
-                with open_workers(self.worker(), count, scheduler, experiment.stop_if_cancelled) as pool:
-                    self._drive(pool, report)
-            except ExperimentCancelledError:
-                pass
-            except (OSError, *STORAGE_FAULTS) as error:
-                cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
-                raise InputError(
-                    f"The {experiment.KIND} stopped: {cause}. "
-                    "What has finished is safe: mend that, then resume it."
-                ) from error
-
-    def _drive(self, pool: Workers, report: Report) -> None:
-        waiting = self.waiting()
-        active: dict[Any, Steps] = {}
-        count, recount_at = 0, 0.0
-        while self.n_finished < self.experiment.plan.n_trials:
-            self.experiment.stop_if_cancelled()
-            if time.monotonic() >= recount_at:  # a cluster grows and shrinks
-                count, recount_at = pool.capacity(), time.monotonic() + RECOUNT_SECONDS
-                report(self.n_finished, count)
-            for steps in itertools.islice(waiting, max(count - len(active), 0)):
-                if first := next(steps, None):
-                    active[pool.submit(first)] = steps
-            if not (ready := [future for future in active if future.done()]):
-                time.sleep(POLL_SECONDS)
-            for future in ready:
-                steps = active.pop(future)
-                try:
-                    fit = steps.send(pool.outcome(future))
-                except StopIteration:
-                    report(self.n_finished, count)
-                else:
-                    active[pool.submit(fit)] = steps
 
 
 def run_sweep(
@@ -113,7 +37,7 @@ def run_sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     share: bool = True,
-    report: Report = lambda done, workers: None,
+    report: OnProgress = lambda done, workers: None,
 ) -> None:
     """Train the trials that are not finished, until all are or the sweep is cancelled.
 
@@ -179,11 +103,11 @@ class _SweepDriver(Driver):
             self._record(params, asked, known | {"epochs_trained": 0.0}, Outcome())
             return
         judged = asked if plan.prune else None
-        stages = [(0, part) for part in (PARTS if judged else (1.0,))]
-        stages += [(repeat, 1.0) for repeat in range(1, plan.repeats)]
+        parts = [(0, part) for part in (PARTS if judged else (1.0,))]
+        parts += [(repeat, 1.0) for repeat in range(1, plan.repeats)]
         outcomes: dict[int, Outcome] = {}
         state, epochs = COMPLETE, 0.0
-        for step, (repeat, part) in enumerate(stages):
+        for step, (repeat, part) in enumerate(parts):
             carry = outcomes[repeat].model if repeat in outcomes else None
             fit = Fit(plan.settings(params, repeat), repeat % plan.folds, plan.folds, part, carry, not repeat)
             outcome = outcomes[repeat] = yield fit._replace(score=plan.score)
@@ -194,7 +118,7 @@ class _SweepDriver(Driver):
             if judged and step >= (reported or 0):
                 if step != reported:
                     judged.report(statistics.fmean(each.score or 0 for each in outcomes.values()), step)
-                if step < len(stages) - 1 and judged.should_prune():
+                if step < len(parts) - 1 and judged.should_prune():
                     state = PRUNED
                     break
         self._record(params, asked, result_of(state, [*outcomes.values()], epochs), outcomes[0])

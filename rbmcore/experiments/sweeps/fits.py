@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
+from rbmcore.experiments.scores import ACCURACY, SCORES
 from rbmcore.experiments.sweeps.plan import fold_task, shared_epochs
-from rbmcore.experiments.sweeps.scores import ACCURACY, SCORES
 from rbmcore.experiments.sweeps.trial_run import pack_trial, train_trial, trial_timeline, unpack_trial
 from rbmcore.store.files import pack
 from rbmcore.training.run import Run

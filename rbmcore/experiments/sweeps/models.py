@@ -9,7 +9,7 @@ from rbmcore.experiments.sweeps.fits import Outcome
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.trial_run import train_trial, trial_timeline, unpack_trial
 from rbmcore.experiments.sweeps.trials import Trial, best_trial, describe
-from rbmcore.experiments.sweeps.workers import one_thread
+from rbmcore.experiments.workers import one_thread
 from rbmcore.records import FAULTS
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.store.files import unpack, write_whole

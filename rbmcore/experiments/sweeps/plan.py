@@ -11,13 +11,13 @@ import numpy as np
 from rbmcore.data.dataset import Dataset
 from rbmcore.data.splits import split_by_class
 from rbmcore.errors import InputError
+from rbmcore.experiments.scores import ACCURACY, SCORES, SweepScore, scores_for
 from rbmcore.experiments.sweeps.axes import Axis, parse_axis
-from rbmcore.experiments.sweeps.scores import ACCURACY, SCORES, SweepScore, scores_for
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import lopsided_warning
 from rbmcore.training.learner import Task, check_size
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.training.shared_prefix import shared_prefix
 from rbmcore.training.split import check_range, make_task
 
@@ -102,14 +102,18 @@ class Plan:
         rows = itertools.product(*(axis.values for axis in self.axes))
 
         def place(params: Params) -> tuple[list[Any], int]:
-            early = [value for name, value in params.items() if name not in METHODS[self.base.method].late]
+            early = [
+                value
+                for name, value in params.items()
+                if name not in METHODS[self.base.method].after_shared_epochs
+            ]
             return early, shared_epochs(self.settings(params))
 
         return sorted((dict(zip(self.names, row, strict=True)) for row in rows), key=place)
 
     def settings(self, params: Params, repeat: int = 0) -> Settings:
         """With folds, the first repeat is an ordinary run that holds out one fold's share."""
-        share = 1 / self.folds if self.folds > 1 else self.base.validation or TABLE["validation"].default
+        share = 1 / self.folds if self.folds > 1 else self.base.validation or SETTINGS["validation"].default
         seed = (self.base.seed + repeat // self.folds) % 2**32
         return self.base.changed(params | {"validation": share, "seed": seed})
 
@@ -161,8 +165,8 @@ class Plan:
 
 
 def shared_epochs(settings: Settings) -> int:
-    """The epochs that a trial has in common with those that differ only in late settings."""
-    return shared_prefix(settings)[1] if METHODS[settings.method].late else 0
+    """The epochs that a trial has in common with those that differ only from dip on."""
+    return shared_prefix(settings)[1] if METHODS[settings.method].after_shared_epochs else 0
 
 
 def fold_task(data: Dataset, settings: Settings, fold: int, folds: int) -> Task:

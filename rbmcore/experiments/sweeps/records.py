@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 from optuna.trial import FrozenTrial
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt, ValidateAs
 
+from rbmcore.experiments.stored import RESULT
 from rbmcore.experiments.sweeps.plan import Plan
-from rbmcore.experiments.sweeps.trials import RESULT, Trial
+from rbmcore.experiments.sweeps.trials import Trial
 from rbmcore.records import FAULTS, Amount, Moment
 from rbmcore.store.record import DataNote, Name
 from rbmcore.training.devices import usable_device

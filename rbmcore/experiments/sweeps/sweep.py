@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from rbmcore.experiments.sweeps.experiment import Experiment
+from rbmcore.experiments.stored import StoredExperiment
 from rbmcore.experiments.sweeps.plan import Plan
 from rbmcore.experiments.sweeps.records import Choice, SweepRecord, finished
 from rbmcore.experiments.sweeps.trials import Trial
@@ -14,7 +14,7 @@ from rbmcore.training.methods import METHODS
 CHOICE_FILE = "choice.json"
 
 
-class Sweep(Experiment[Plan]):
+class Sweep(StoredExperiment[Plan]):
     KIND, COMMAND, RECORD, FORMAT_VERSION = "sweep", "sweep", SweepRecord, 1
 
     @property

@@ -2,8 +2,13 @@
 
 import json
 import math
+from collections.abc import Mapping
+from typing import Any
+
+from torch import Tensor
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.records import check_format
 from rbmcore.store.files import pack, unpack
 from rbmcore.training.devices import on_device
 from rbmcore.training.run import Run
@@ -41,11 +46,15 @@ def pack_trial(timeline: Timeline) -> bytes:
     )
 
 
+def _record_of_format_1(tensors: Mapping[str, Tensor]) -> dict[str, Any]:
+    """Format 1 kept its record as a tensor of bytes. Later formats keep it in the file's header."""
+    return json.loads(tensors["record"].numpy().tobytes())
+
+
 def unpack_trial(content: bytes, data: Dataset, split: Split | None = None) -> Timeline:
     tensors, record = unpack(content)
-    record = record or json.loads(tensors["record"].numpy().tobytes())  # where format 1 has it
-    if record["format"] > FORMAT_VERSION:
-        raise ValueError("a newer format")
+    record = record or _record_of_format_1(tensors)
+    check_format(record["format"], FORMAT_VERSION, "The trial's model")
 
     def part(name: str) -> dict:
         return {key.partition(":")[2]: value for key, value in tensors.items() if key.startswith(f"{name}:")}

@@ -9,15 +9,13 @@ import optuna
 import pandas as pd
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
+from rbmcore.experiments.scores import share_error
 from rbmcore.experiments.sweeps.axes import Axis
 from rbmcore.experiments.sweeps.fits import Outcome
 from rbmcore.experiments.sweeps.plan import Params, Plan
-from rbmcore.experiments.sweeps.scores import share_error
 from rbmcore.training.settings import as_text
 
 COMPLETE, PRUNED, DIVERGED, REFUSED = "complete", "pruned", "diverged", "refused"
-RESULT = "result"
-"""The user attribute of an Optuna trial that holds the fields below."""
 
 
 @dataclass(frozen=True)

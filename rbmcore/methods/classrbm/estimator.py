@@ -9,8 +9,8 @@ from torch import Tensor
 from rbmcore.estimators.base import to_array
 from rbmcore.estimators.boltzmann import BoltzmannClassifier
 from rbmcore.estimators.docstrings import documented
-from rbmcore.methods.classrbm.model import ClassRBMModel
 from rbmcore.methods.rbm.estimator import RBM
+from rbmcore.models.classrbm import ClassRBMModel
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.split import as_tensor
 from rbmcore.training.trainer import Trainer

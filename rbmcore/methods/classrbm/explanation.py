@@ -1,8 +1,8 @@
 """One update of the classification RBM, for Slow motion."""
 
-from rbmcore.methods.classrbm.model import ClassRBMModel, LabelledChain
+from rbmcore.models.classrbm import ClassRBMModel, LabelledChain
 from rbmcore.models.gradient import Outer, dense
-from rbmcore.training.explanation import AGAIN, ALL, Explanation, Layer, NegativeLabels, Stage, Term
+from rbmcore.training.explanation import AGAIN, ALL, ChainStep, Explanation, Layer, NegativeLabels, Term
 from rbmcore.training.learner import Labelled
 from rbmcore.training.settings import Settings
 
@@ -48,7 +48,9 @@ def explain(
     vote = r"y^- \sim P(k \mid \hat h) \propto \exp(d_k + U_k \cdot \hat h)"
     sentence = "Which class do the sampled hidden units stand for? The one that is drawn will be unlearnt."
     sentence += " It stays with the chain, as its next label." * told.is_persistent
-    told.stages.append(Stage("Label y⁻", vote, sentence, labels=NegativeLabels(step.x, step.p, step.y)))
+    told.chain_steps.append(
+        ChainStep("Label y⁻", vote, sentence, labels=NegativeLabels(step.x, step.p, step.y))
+    )
     gradient, x = model.generative_gradients(chain)["weights"], told.seen("x")
     assert isinstance(gradient, Outer)
     told.add_phases(

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from rbmcore.methods.classrbm.explanation import explain
-from rbmcore.methods.classrbm.model import CLASSES_AT_ONCE, ClassRBMModel, LabelledChain
+from rbmcore.models.classrbm import CLASSES_AT_ONCE, ClassRBMModel, LabelledChain
 from rbmcore.models.gradient import dense
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.training.contrastive import ContrastiveLearner

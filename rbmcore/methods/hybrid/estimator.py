@@ -108,8 +108,7 @@ class HybridRBM(BoltzmannClassifier):
         visible, *layer = self._layers(like)
         weights, bias = (part[self._relevant].unflatten(0, (len(self.classes_), -1)) for part in layer)
         shared, shared_bias = (part[self._relevant.stop :] for part in layer)
-        intercept = getattr(self, "intercept_class_", None)  # older pickles have none
-        class_bias = None if intercept is None else as_tensor(intercept).to(like)
+        class_bias = None if self.intercept_class_ is None else as_tensor(self.intercept_class_).to(like)
         return HybridModel(visible, weights, bias, shared, shared_bias, class_bias)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:

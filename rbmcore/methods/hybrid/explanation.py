@@ -7,7 +7,7 @@ import torch
 from rbmcore.models.gradient import Outer, dense
 from rbmcore.models.hybrid import HybridChain, HybridModel
 from rbmcore.models.routing import Masked
-from rbmcore.training.explanation import AGAIN, Explanation, Layer, NegativeLabels, Stage, Term
+from rbmcore.training.explanation import AGAIN, ChainStep, Explanation, Layer, NegativeLabels, Term
 from rbmcore.training.learner import Labelled
 from rbmcore.training.settings import Settings
 
@@ -31,12 +31,12 @@ def explain(
 ) -> Explanation:
     told = Explanation(settings, "Luo eq. 15 and 16", NEGATIVES, REMARK)
     told.join(Labelled(chain.x, chain.y), labelled)
-    _add_stages(told, chain, temperature)
+    _add_chain_steps(told, chain, temperature)
     _add_terms(told, replace(model, route=Masked), chain, temperature, labelled)
     return told
 
 
-def _add_stages(told: Explanation, chain: HybridChain, temperature: float) -> None:
+def _add_chain_steps(told: Explanation, chain: HybridChain, temperature: float) -> None:
     told.add(
         "Hidden probabilities",
         rf"h_j = \sigma({told.drive('x', 'y')}) \qquad g_j = \sigma({told.drive('x', '0')})",
@@ -72,7 +72,7 @@ def _add_stages(told: Explanation, chain: HybridChain, temperature: float) -> No
         f" vote (Luo eq. 21). {who} will unlearn it."
     )
     labels = NegativeLabels(chain.steps[-1].x, chain.p_negative, chain.y_negative)
-    told.stages.append(Stage("Label y⁻", equation, sentence, labels=labels))
+    told.chain_steps.append(ChainStep("Label y⁻", equation, sentence, labels=labels))
 
 
 def _add_terms(

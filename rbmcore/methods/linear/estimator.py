@@ -10,7 +10,7 @@ from torch import Tensor
 from rbmcore.errors import InputError
 from rbmcore.estimators.base import TrainedEstimator, to_array
 from rbmcore.estimators.docstrings import documented
-from rbmcore.methods.linear.model import IdentityModel, ProjectionModel
+from rbmcore.models.projections import IdentityModel, ProjectionModel
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.settings import Settings
 from rbmcore.training.split import as_tensor

@@ -9,9 +9,9 @@ from torch.nn.functional import normalize
 
 from rbmcore import work
 from rbmcore.errors import InputError
-from rbmcore.methods.linear.model import IdentityModel, PCAModel, ProjectionModel
 from rbmcore.models import full_graphs
 from rbmcore.models.linear import fda_directions, lifted, mfa_directions, pca_directions, row_basis
+from rbmcore.models.projections import IdentityModel, PCAModel, ProjectionModel
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.training.learner import Labelled, Learner, Task, scoring_bytes
 from rbmcore.training.settings import Settings
@@ -113,7 +113,7 @@ class ProjectionLearner(OneStepLearner):
         self, batch: Labelled, settings: Settings, time: float, unlabelled: Tensor | None = None
     ) -> None:
         x, y = self.task.train  # the batch is shuffled, and the graphs' ties go to the first row
-        with work.stage("Solving"):
+        with work.job("Solving"):
             x, size = x[:], solved_size(settings, *x.shape)
             basis, points = row_basis(x, size) if size < x.shape[1] else (None, x)
             directions = self.solve(x, points, y, settings)[: settings.n_components]

@@ -55,7 +55,7 @@ def _method(criterion: str, title: str, about: str, graphs: tuple[Setting, ...],
         twin={"lam": 0.0},
         twin_title="λ = 0",
         criterion=criterion,
-        late={"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"},
+        after_shared_epochs={"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"},
         shared_prefix=_plain_epochs,
     )
 

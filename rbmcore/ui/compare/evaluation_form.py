@@ -6,20 +6,19 @@ from typing import Any
 
 import streamlit as st
 
-from rbmcore.experiments.evaluation.cost import EvaluationCost, estimate
 from rbmcore.experiments.evaluation.plan import COMPARED_SCORES, MAX_REPEATS, TITLES, EvaluationPlan
 from rbmcore.experiments.evaluation.rivals import RIVALS
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.experiments.sweeps.scores import SCORES
-from rbmcore.experiments.sweeps.workers import local_cores
+from rbmcore.experiments.scores import SCORES
+from rbmcore.experiments.workers import local_cores
 from rbmcore.records import validated
 from rbmcore.training.methods import DEFAULT_METHOD, METHODS, SWEPT_METHOD
 from rbmcore.training.presets import DEFAULT, presets_for
 from rbmcore.ui.datasets import choices, open_data
+from rbmcore.ui.experiments import control
+from rbmcore.ui.experiments.draft import SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning import sweep_control
-from rbmcore.ui.tuning.sweep_draft import SweepDraft, current_draft
 from rbmcore.ui.visitor import visitor_home
 
 
@@ -57,16 +56,16 @@ def _rivals(draft: SweepDraft) -> tuple[list[str], str, int]:
     score = draft.select(
         "score", "Compare by", {name: SCORES[name].title for name in COMPARED_SCORES}, help=about
     )
-    on_cluster, cores = sweep_control.scheduler() is not None, local_cores()
+    on_cluster, cores = control.scheduler() is not None, local_cores()
     about = "This server's cluster does the training." if on_cluster else "Processes, with a core each."
     return rivals, score, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
 
 
-@st.cache_data(max_entries=64, show_spinner="Timing each method")
-def _outlook(key: str, record: dict[str, Any], workers: int) -> tuple[EvaluationCost, list[str]]:
+@st.cache_data(max_entries=64, show_spinner="Checking the methods and the data")
+def _warnings(key: str, record: dict[str, Any]) -> list[str]:
     data, plan = open_data(key), validated(EvaluationPlan, record)
-    cost = estimate(data, plan, workers)
-    return cost, [*plan.warnings(data), *cost.warnings]
+    plan.check(data)
+    return plan.warnings(data)
 
 
 def show_form(open_evaluation: Callable[[str], None]) -> None:
@@ -86,15 +85,15 @@ def show_form(open_evaluation: Callable[[str], None]) -> None:
     plan = EvaluationPlan.of(
         ",".join(ours + rivals), labels, changes, repeats=repeats, preset=preset, score=score
     )
-    data, (cost, warnings) = open_data(key), _outlook(key, plan.record(), workers)
+    data, warnings = open_data(key), _warnings(key, plan.record())
     with st.container(key="messages"):
         for warning in warnings:
             st.warning(plain(warning))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.html(heading_html(str(cost), cost.shares))
+        st.html(heading_html(plan.size, "The time left appears once each method has finished a fit."))
         name = draft.name(width=180)
         label, about = "Start the evaluation", None
-        if sweep_control.same_sweep(data, plan, name, visitor_home(), Evaluation):
+        if control.same_sweep(data, plan, name, visitor_home(), Evaluation):
             label, about = (
                 "Open the evaluation",
                 "You have this very one. To run it again, name it otherwise.",
@@ -104,7 +103,7 @@ def show_form(open_evaluation: Callable[[str], None]) -> None:
         )
     st.caption("It goes on if you close the browser, and can be cancelled and resumed.")
     if pressed:
-        evaluation = sweep_control.start_once(data, plan, name, workers, visitor_home(), Evaluation)
+        evaluation = control.start_once(data, plan, name, workers, visitor_home(), Evaluation)
         st.session_state[f"workers.{evaluation.id}"] = workers
         open_evaluation(evaluation.id)
         st.rerun()

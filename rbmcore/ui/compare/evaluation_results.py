@@ -9,12 +9,15 @@ from rbmcore.errors import InputError
 from rbmcore.experiments.evaluation.plan import TITLES
 from rbmcore.experiments.evaluation.report import baseline, report_of
 from rbmcore.experiments.evaluation.stored import Evaluation
+from rbmcore.experiments.evaluation.time_left import seconds_left
+from rbmcore.experiments.sweeps.cost import duration
+from rbmcore.experiments.workers import local_cores
 from rbmcore.paths import asset
 from rbmcore.ui import panels
 from rbmcore.ui.choices import linked
+from rbmcore.ui.downloads import export_button
+from rbmcore.ui.experiments import progress
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.tuning import sweep_progress
-from rbmcore.ui.tuning.downloads import export_button
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz import evaluation as views
 from rbmcore.viz.evaluation import Report
@@ -82,7 +85,10 @@ def _results(evaluation: Evaluation, against: str, running: bool) -> None:
     if running or done < total:
         activity = "Cancelling" if running and evaluation.is_cancelled else report["status"].capitalize()
         activity += ". The results below are not final" * bool(done)
-        st.html(f'<div class="status">{sweep_progress.progress_html(done, total, "fits", activity)}</div>')
+        workers = st.session_state.get(f"workers.{evaluation.id}", local_cores())
+        if running and (left := seconds_left(evaluation.plan, evaluation.results(), workers)):
+            activity += f". About {duration(left)} left"
+        st.html(f'<div class="status">{progress.progress_html(done, total, "fits", activity)}</div>')
     if not done:
         waiting = "The first fit is training. Results appear here as they finish."
         st.info(waiting if running else "No fit has finished. Press Resume.", icon=":material/hourglass_top:")
@@ -103,16 +109,16 @@ def show_results(folder: Path) -> None:
     try:
         n_finished = len(evaluation.results())
     except InputError:
-        sweep_progress.delete_button(Evaluation, folder, evaluation.title)
+        progress.delete_button(Evaluation, folder, evaluation.title)
         raise
     st.html(asset("evaluation.css"))
     with st.container(horizontal=True, vertical_alignment="center"):  # outside the fragment that ticks
         about = f"{plan.repeats} split{'s' * (plan.repeats > 1)} of {evaluation.data_note.name}"
         st.html(heading_html(evaluation.title, about))
         against = _choose_baseline(evaluation) if len(plan.methods) > 1 else plan.methods[0]
-        sweep_progress.cancel_or_resume(evaluation, running, n_finished)
+        progress.cancel_or_resume(evaluation, running, n_finished)
         if not running:
             if n_finished:
                 export_button(evaluation_menu(report_of(evaluation, against)), evaluation.title)
-            sweep_progress.delete_button(Evaluation, folder, evaluation.title)
-    sweep_progress.follow(evaluation, running, lambda: _results(evaluation, against, running))
+            progress.delete_button(Evaluation, folder, evaluation.title)
+    progress.follow(evaluation, running, lambda: _results(evaluation, against, running))

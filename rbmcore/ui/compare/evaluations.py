@@ -3,10 +3,12 @@
 import streamlit as st
 
 from rbmcore.experiments.evaluation.stored import Evaluation
+from rbmcore.ui.compare import evaluation_form, evaluation_results
+from rbmcore.ui.experiments import progress
+from rbmcore.ui.experiments.draft import FORM_PREFIX
+from rbmcore.ui.run_picker import label_of, linked_name, pick_one
+from rbmcore.ui.runs import run_list
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning import evaluation_form, evaluation_results, run_list, sweep_progress
-from rbmcore.ui.tuning.picker import label_of, linked_name, pick_one
-from rbmcore.ui.tuning.sweep_draft import FORM_PREFIX
 from rbmcore.ui.visitor import visitor_home
 
 NEW = "new"
@@ -31,7 +33,7 @@ def show() -> None:
         pick_one("Evaluations", labels, captions, shown, open_evaluation)
         for evaluation_id, problem in problems.items():
             st.warning(plain(problem))
-            sweep_progress.delete_button(Evaluation, folder / evaluation_id, evaluation_id)
+            progress.delete_button(Evaluation, folder / evaluation_id, evaluation_id)
 
     if shown == NEW:
         evaluation_form.show_form(open_evaluation)

@@ -12,21 +12,21 @@ from rbmcore.store import SavedRun
 from rbmcore.training.metrics import METRICS
 from rbmcore.ui import panels, session
 from rbmcore.ui.choices import linked
+from rbmcore.ui.downloads import export_button
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.mosaic_controls import mosaic_switch
+from rbmcore.ui.run_picker import label_of, linked_name
+from rbmcore.ui.runs import run_list
+from rbmcore.ui.runs.rewinding import epoch_slider
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.tuning import run_list
-from rbmcore.ui.tuning.downloads import export_button
-from rbmcore.ui.tuning.picker import label_of, linked_name
-from rbmcore.ui.tuning.rewinding import epoch_slider
-from rbmcore.ui.tuning.unit_links import follow_click, linked_exhibits
+from rbmcore.ui.unit_links import follow_click, linked_panels
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz import comparison
 from rbmcore.viz.bands import overlay
 from rbmcore.viz.charts import Chart
 from rbmcore.viz.comparison import Group
 from rbmcore.viz.exports.menu import comparison_menu
-from rbmcore.viz.filters import Exhibit
+from rbmcore.viz.filters import Panel
 from rbmcore.viz.snapshots import has_class_units
 
 RUNS_KEY = "runs"
@@ -105,7 +105,7 @@ def choose_over_seeds() -> bool:
 def curves(groups: Sequence[Group], metric: str) -> None:
     runs = [run for group in groups for run in group.runs]
     lines = comparison.curves(groups, metric)
-    hint = "Dotted lines mark stages, such as dip, and changes." * any(line.marks for line in lines)
+    hint = "Dotted lines mark phases, such as dip, and changes." * any(line.marks for line in lines)
     if len(runs) > len(groups):
         hint = "A band is one standard deviation over the seeds, either side of their mean."
     option = overlay(lines, percent=METRICS[metric].is_accuracy)
@@ -159,20 +159,20 @@ def mosaics(groups: Sequence[Group], epoch: float, show: str) -> None:
     """The filters of each group's first run."""
     firsts = [group.runs[0] for group in groups]
     follow_click(firsts, show)
-    items: list[Exhibit] = []
+    items: list[Panel] = []
     for label, colour, (run, *others) in groups:
         with guarded():
             filters = session.store().filters(run, epoch)
             when = f"Epoch {filters.epoch:.4g}{', its last' if filters.epoch < epoch else ''}"
             when += f", seed {run.settings.seed}" if others else ""
-            for item in linked_exhibits(
+            for item in linked_panels(
                 firsts, run, filters, run_list.data_of(run), show, ROW_ASPECT / len(groups)
             ):
-                items.append(Exhibit(label, f"{when}. {item.title}.", colour, item.mosaic))
+                items.append(Panel(label, f"{when}. {item.title}.", colour, item.mosaic))
     for first in range(0, len(items), MOSAICS_ACROSS):
         row = items[first : first + MOSAICS_ACROSS]
-        row += [Exhibit("", "", "", None)] * (MOSAICS_ACROSS - len(row) if first else 0)
-        panels.exhibits(row, "max(190px, 100vh - 38rem)", linked=True)
+        row += [Panel("", "", "", None)] * (MOSAICS_ACROSS - len(row) if first else 0)
+        panels.row(row, "max(190px, 100vh - 38rem)", linked=True)
 
 
 def show(to_methods: Callable[[], None]) -> None:

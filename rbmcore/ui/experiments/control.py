@@ -9,15 +9,15 @@ from typing import Any
 from rbmcore.data.dataset import Dataset
 from rbmcore.data.storage import dataset_bytes
 from rbmcore.errors import InputError
-from rbmcore.experiments.sweeps.experiment import Experiment, ExperimentPlan
-from rbmcore.experiments.sweeps.launch import launch
+from rbmcore.experiments.launch import launch
+from rbmcore.experiments.stored import ExperimentPlan, StoredExperiment
 from rbmcore.experiments.sweeps.sweep import Sweep
-from rbmcore.experiments.sweeps.workers import local_cores
+from rbmcore.experiments.workers import local_cores
 from rbmcore.store.record import clean_name
 from rbmcore.ui import session
 
 MAX_AT_ONCE = max(2, local_cores() // 2)
-Kind = type[Experiment[Any]]
+Kind = type[StoredExperiment[Any]]
 
 _processes: list["subprocess.Popen[bytes]"] = []
 _lock = threading.RLock()
@@ -37,7 +37,7 @@ def check_room() -> None:
             )
 
 
-def start(sweep: Experiment[Any], workers: int | None = None, chosen: int | None = None) -> None:
+def start(sweep: StoredExperiment[Any], workers: int | None = None, chosen: int | None = None) -> None:
     """Start the sweep's process, unless it has one."""
     with _lock:
         if not sweep.is_running:
@@ -47,7 +47,7 @@ def start(sweep: Experiment[Any], workers: int | None = None, chosen: int | None
 
 def same_sweep(
     data: Dataset, plan: ExperimentPlan, name: str, home: Path, kind: Kind = Sweep
-) -> Experiment[Any] | None:
+) -> StoredExperiment[Any] | None:
     """The saved one of this `kind` that has these data, this plan and this name, if there is one."""
     wanted = (data.name, data.fingerprint, plan.record(), clean_name(name))
     for sweep in kind.scan(home)[0]:
@@ -58,7 +58,7 @@ def same_sweep(
 
 def start_once(
     data: Dataset, plan: ExperimentPlan, name: str, workers: int, home: Path, kind: Kind = Sweep
-) -> Experiment[Any]:
+) -> StoredExperiment[Any]:
     """Create and start one. Asked for the same again, by a second click or tab, give the first."""
     with _lock:
         if (sweep := same_sweep(data, plan, name, home, kind)) is None:

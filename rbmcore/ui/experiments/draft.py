@@ -10,7 +10,7 @@ import streamlit as st
 
 from rbmcore.errors import InputError
 from rbmcore.store.record import LONGEST_NAME
-from rbmcore.training.settings import TABLE, as_text, settings_of
+from rbmcore.training.settings import SETTINGS, as_text, settings_of
 from rbmcore.ui import session
 from rbmcore.ui.widgets import controlled
 
@@ -48,7 +48,7 @@ class SweepDraft:
         changes = {}
         for name in settings_of(method):
             with suppress(KeyError, InputError):
-                changes[name] = TABLE[name].parse(self.entries[FIXED + name])
+                changes[name] = SETTINGS[name].parse(self.entries[FIXED + name])
         return changes
 
     def _widget(self, widget: Callable[..., Any], name: str, value: Any, **more: Any) -> Any:
@@ -99,7 +99,7 @@ class SweepDraft:
 
 def current_draft(page: str = "tune", *, only_the_dataset: bool = False) -> SweepDraft:
     """This tab's draft. The URL gives it at first and after Back; a change in the lab starts it afresh."""
-    lab = session.plan()
+    lab = session.config()
     from_lab = {"dataset": lab.dataset}
     if not only_the_dataset:
         from_lab |= {"method": lab.method, "preset": lab.preset}

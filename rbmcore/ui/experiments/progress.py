@@ -7,15 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-from rbmcore.experiments.sweeps.experiment import Experiment
+from rbmcore.experiments.stored import StoredExperiment
 from rbmcore.ui import deleting
+from rbmcore.ui.experiments import control
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.tuning import sweep_control
 
 TICK_SECONDS = 1.5
 
 
-def cancel_or_resume(experiment: Experiment[Any], running: bool, n_finished: int) -> None:
+def cancel_or_resume(experiment: StoredExperiment[Any], running: bool, n_finished: int) -> None:
     key = experiment.id
     if running:
         if st.button("Cancel", f"cancel.{key}", icon=":material/stop:", disabled=experiment.is_cancelled):
@@ -24,11 +24,11 @@ def cancel_or_resume(experiment: Experiment[Any], running: bool, n_finished: int
     elif n_finished < experiment.plan.n_trials and st.button(
         "Resume", f"resume.{key}", icon=":material/play_arrow:", type="primary"
     ):
-        sweep_control.start(experiment, st.session_state.get(f"workers.{key}"))
+        control.start(experiment, st.session_state.get(f"workers.{key}"))
         st.rerun()
 
 
-def delete_button(kind: sweep_control.Kind, folder: Path, title: str, note: str = "") -> None:
+def delete_button(kind: control.Kind, folder: Path, title: str, note: str = "") -> None:
     def delete() -> None:
         if folder.is_dir():
             kind.delete(folder)
@@ -44,7 +44,7 @@ def progress_html(done: int, total: int, units: str, activity: str) -> str:
     )
 
 
-def follow(experiment: Experiment[Any], running: bool, draw: Callable[[], None]) -> None:
+def follow(experiment: StoredExperiment[Any], running: bool, draw: Callable[[], None]) -> None:
     """Say why it stopped, if it did. Call `draw` now, and again at every tick for as long as it runs."""
     ticks = count()
     with st.container(key="messages"):

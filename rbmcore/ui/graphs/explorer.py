@@ -10,12 +10,12 @@ from rbmcore.models.graphs import batch_graphs
 from rbmcore.training.learner import Labelled
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import SETTINGS
+from rbmcore.ui.address import left_out, linked_value
 from rbmcore.ui.datasets import key_of, open_data
+from rbmcore.ui.graphs import view
+from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.presenting import hidden
-from rbmcore.ui.teaching import graph_view
-from rbmcore.ui.teaching.address import left_out, linked_value
-from rbmcore.ui.teaching.inspected_run import InspectedRun
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 
@@ -45,7 +45,7 @@ def _example() -> InspectedRun:
 def _linked_k(name: str) -> list[int]:
     """A link may hold any k that a run may have, and not only the slider's stops."""
     try:
-        return [TABLE[name].parse(st.query_params.get(f"set.{name}", ""))]
+        return [SETTINGS[name].parse(st.query_params.get(f"set.{name}", ""))]
     except InputError:
         return []
 
@@ -57,7 +57,7 @@ def _controls(inspected: InspectedRun, n_rows: int) -> dict[str, Any]:
     def control(widget: Any, name: str, values: Any, default: Any, **more: Any) -> None:
         with notes:
             chosen[name], choose = linked_value(
-                scope, f"set.{name}" if name in TABLE else name, values, default
+                scope, f"set.{name}" if name in SETTINGS else name, values, default
             )
         if widget is st.select_slider:  # k2's 0 stands for all pairs, so it comes last
             more["options"] = sorted({*more["options"], default, chosen[name]}, key=lambda k: (not k, k))
@@ -65,12 +65,12 @@ def _controls(inspected: InspectedRun, n_rows: int) -> dict[str, Any]:
             with row:
                 controlled(widget, f"graphs.{name}", chosen[name], choose, **more)
 
-    criteria = graph_view.CRITERIA
+    criteria = view.CRITERIA
     control(
         st.selectbox,
         "criterion",
         criteria,
-        graph_view.criterion_of(settings),
+        view.criterion_of(settings),
         label="Criterion",
         options=list(criteria),
         format_func=criteria.get,
@@ -81,8 +81,8 @@ def _controls(inspected: InspectedRun, n_rows: int) -> dict[str, Any]:
             name,
             [*stops, *_linked_k(name)],
             getattr(settings, name),
-            label=TABLE[name].title,
-            help=TABLE[name].help,
+            label=SETTINGS[name].title,
+            help=SETTINGS[name].help,
             options=stops,
             disabled=chosen["criterion"] == "fda",
             format_func=lambda k: str(k or "all"),
@@ -90,8 +90,8 @@ def _controls(inspected: InspectedRun, n_rows: int) -> dict[str, Any]:
     control(
         st.select_slider,
         "rows",
-        range(2, min(n_rows, graph_view.MAX_DRAWN) + 1),
-        n_rows if n_rows <= graph_view.MAX_DRAWN else 100,
+        range(2, min(n_rows, view.MAX_DRAWN) + 1),
+        n_rows if n_rows <= view.MAX_DRAWN else 100,
         label="Rows of the batch",
         options=[min(size, n_rows) for size in STOPS["rows"]],
         help="The graphs are built on this many. Fewer are easier to read.",
@@ -108,9 +108,9 @@ def show(inspected: InspectedRun | None) -> None:
         st.query_params["dataset"] = inspected.memo["dataset"]
     chosen = _controls(inspected, len(y))
     batch = Labelled(x[: chosen["rows"]], y[: chosen["rows"]])
-    points = run.model.features(batch.x) if graph_view.is_on_hidden(run.settings) else batch.x
+    points = run.model.features(batch.x) if view.is_on_hidden(run.settings) else batch.x
     graphs = batch_graphs(points, batch.y, chosen["criterion"], chosen["k1"], chosen["k2"])
-    graph_view.show(batch, graphs, run.data, "var(--graph-height)")
-    equation, sentence = graph_view.explained(chosen["criterion"], run.settings)
+    view.show(batch, graphs, run.data, "var(--graph-height)")
+    equation, sentence = view.explained(chosen["criterion"], run.settings)
     st.latex(equation)
     st.markdown(sentence)

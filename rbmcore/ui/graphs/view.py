@@ -7,8 +7,8 @@ from rbmcore.models.graphs import Graphs, batch_graphs
 from rbmcore.training.learner import Labelled
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import Settings
+from rbmcore.ui.layout import array, drawing_html, figure_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.ui.teaching.layout import array, drawing_html, figure_html
 from rbmcore.viz.batch_graphs import BETWEEN, WITHIN, adjacency, graph_picture
 
 MAX_DRAWN = 150

@@ -6,12 +6,12 @@ import torch
 from numpy.typing import NDArray
 
 from rbmcore.data.dataset import Rows
-from rbmcore.experiments.teaching.generation import complete
-from rbmcore.ui.teaching.address import linked_buttons
-from rbmcore.ui.teaching.inspect_generation import STRIPS, generator_of, sampling_seed
-from rbmcore.ui.teaching.inspect_input import MAX_LISTED_COLUMNS, erase_by_hand, erased_columns, pick_row
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.layout import array, columns, figure
+from rbmcore.models.generation import complete
+from rbmcore.ui.address import linked_buttons
+from rbmcore.ui.inspect.generation import STRIPS, generator_of, sampling_seed
+from rbmcore.ui.inspect.one_input import MAX_LISTED_COLUMNS, erase_by_hand, erased_columns, pick_row
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.layout import array, columns, figure
 from rbmcore.viz.sheets import sheet
 
 CHAINS, SWEEPS = 8, 200

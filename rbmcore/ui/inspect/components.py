@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from rbmcore.experiments.teaching.inputs import Strokes
 from rbmcore.paths import asset
+from rbmcore.probes.inputs import Strokes
 from rbmcore.viz.mosaic import Mosaic
 
 MAX_POINTS = 4000

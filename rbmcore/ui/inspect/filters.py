@@ -3,13 +3,13 @@
 import streamlit as st
 
 from rbmcore.ui import panels
+from rbmcore.ui.address import linked_value
+from rbmcore.ui.inspect.components import picker
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.layout import array, class_names, columns, figure_html
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.mosaic_controls import mosaic_switch
 from rbmcore.ui.panels import side_by_side
-from rbmcore.ui.teaching.address import linked_value
-from rbmcore.ui.teaching.components import picker
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.layout import array, class_names, columns, figure_html
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.inspection import class_bars, unit_norm_chart
 from rbmcore.viz.mosaic import mosaic

@@ -6,16 +6,16 @@ import streamlit as st
 import torch
 from torch import Tensor
 
-from rbmcore.experiments.teaching import generation
+from rbmcore.models import generation
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.sampling import SWEEPS
 from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.training.methods import METHODS
 from rbmcore.training.monitor import subsample
-from rbmcore.ui.teaching.address import linked_buttons, linked_value, linked_widget
-from rbmcore.ui.teaching.inspect_input import pick_row
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.layout import array, class_names, columns, figure
+from rbmcore.ui.address import linked_buttons, linked_value, linked_widget
+from rbmcore.ui.inspect.one_input import pick_row
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.layout import array, class_names, columns, figure
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.sheets import sheet
 

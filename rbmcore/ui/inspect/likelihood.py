@@ -4,9 +4,9 @@ import streamlit as st
 
 from rbmcore.models import ais
 from rbmcore.ui import panels
-from rbmcore.ui.teaching.address import linked_widget
-from rbmcore.ui.teaching.inspect_generation import generator_of
-from rbmcore.ui.teaching.inspected_run import InspectedRun
+from rbmcore.ui.address import linked_widget
+from rbmcore.ui.inspect.generation import generator_of
+from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.text import plain
 from rbmcore.ui.working import working
 

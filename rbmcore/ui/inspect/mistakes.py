@@ -5,11 +5,11 @@ import torch
 
 from rbmcore.models.base import Classifier
 from rbmcore.ui import panels
+from rbmcore.ui.address import linked_value
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.layout import array, class_names, columns, figure_html
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.presenting import enlarged, is_presenting
-from rbmcore.ui.teaching.address import linked_value
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.layout import array, class_names, columns, figure_html
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.charts import class_map
 from rbmcore.viz.inspection import confusion_chart, filled_cells

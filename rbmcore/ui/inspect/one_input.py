@@ -7,15 +7,15 @@ from torch import Tensor
 
 from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
-from rbmcore.experiments.teaching.inputs import drawing_row, erased, with_noise
 from rbmcore.models.base import Classifier
+from rbmcore.probes.inputs import drawing_row, erased, with_noise
 from rbmcore.ui import panels
+from rbmcore.ui.address import linked_buttons, linked_value, linked_widget
+from rbmcore.ui.inspect.components import ERASER, picker, sketch
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.layout import array, class_names, columns, figure, figure_html
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.ui.teaching.address import linked_buttons, linked_value, linked_widget
-from rbmcore.ui.teaching.components import ERASER, picker, sketch
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.layout import array, class_names, columns, figure, figure_html
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.inspection import class_bars
 from rbmcore.viz.mosaic import Mosaic, mosaic

@@ -14,10 +14,10 @@ from rbmcore.paths import page_path
 from rbmcore.training.class_balance import lopsided_warning
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run, twin_of
-from rbmcore.training.settings import TABLE, Settings
+from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.ui import session
 from rbmcore.ui.datasets import open_data
-from rbmcore.ui.plan import LabPlan
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.widgets import controlled
@@ -36,7 +36,7 @@ def _differences(live: LiveRun, data: Dataset, settings: Settings) -> list[str]:
         return ["Dataset"]
     if live.settings.method != settings.method:
         return ["Method"]
-    return [TABLE[name].title for name in settings.difference(live.settings)]
+    return [SETTINGS[name].title for name in settings.difference(live.settings)]
 
 
 def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
@@ -46,48 +46,48 @@ def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
         with guarded():
             live = session.start_run(data, settings)
     if live is not None:
-        live.train_beside(session.plan().twins(live.settings, live.data))
+        live.train_beside(session.config().twins(live.settings, live.data))
         live.speed = st.session_state.setdefault("speed", live.speed)
     return live
 
 
-def _order(order: Callable[[LiveRun], None]) -> None:
+def _command(command: Callable[[LiveRun], None]) -> None:
     """Play, Pause and Step are for the run that the controls give now, which may be newer than the page."""
     with guarded():
         data = session.planned_data()
-        if live := run_for(data, session.plan().settings(data)):
-            order(live)
+        if live := run_for(data, session.config().settings(data)):
+            command(live)
 
 
 def _restart(play: bool, _: LiveRun) -> None:
     data = session.planned_data()
-    live = session.start_run(data, session.plan().settings(data))
+    live = session.start_run(data, session.config().settings(data))
     if play:
         live.play()
 
 
 def _train_further(epoch: float, live: LiveRun) -> None:
     """Add half as much again to a run that ended at `epoch`, unless an earlier click has."""
-    plan, is_planned = session.plan(), live is session.steerable_run()
+    config, is_planned = session.config(), live is session.steerable_run()
 
     def further(run: Run) -> dict[str, Any]:
         is_there = run.trainer.done and run.trainer.epoch == epoch
         return run.trainer.further(max(int(epoch) // 2, 1)) if is_there else {}
 
     if changes := live.steer_by(further):
-        plan.changes.update(changes if is_planned else {})
+        config.changes.update(changes if is_planned else {})
         live.play()
 
 
-def start(plan: LabPlan) -> None:
-    """Set the controls to `plan`, and play a new run of it, unless one is playing already."""
+def start(config: LabConfig) -> None:
+    """Set the controls to `config`, and play a new run of it, unless one is playing already."""
     with guarded():
-        data, live = open_data(plan.dataset), session.current_run()
-        settings = plan.settings(data)
-        st.session_state["plan"] = replace(plan, changes=dict(plan.changes))
+        data, live = open_data(config.dataset), session.current_run()
+        settings = config.settings(data)
+        st.session_state["config"] = replace(config, changes=dict(config.changes))
         if live is None or not (live.playing or live.untouched) or _differences(live, data, settings):
             live = session.start_run(data, settings)
-        live.train_beside(plan.twins(live.settings, live.data))
+        live.train_beside(config.twins(live.settings, live.data))
         live.play()
 
 
@@ -97,7 +97,7 @@ def buttons(live: LiveRun) -> None:
     main: dict[str, Any] = {"type": "primary", "width": 145}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="player"):
         if live.playing:
-            st.button("Pause", icon=":material/pause:", on_click=_order, args=(LiveRun.pause,), **main)
+            st.button("Pause", icon=":material/pause:", on_click=_command, args=(LiveRun.pause,), **main)
         elif frame.done and not frame.failure and "epochs" in live.settings.used():
             further = partial(_train_further, frame.epoch)
             session.run_button(
@@ -105,11 +105,11 @@ def buttons(live: LiveRun) -> None:
             )
         else:
             main["disabled"] = frame.done and not live.busy
-            st.button("Play", icon=":material/play_arrow:", on_click=_order, args=(LiveRun.play,), **main)
+            st.button("Play", icon=":material/play_arrow:", on_click=_command, args=(LiveRun.play,), **main)
         st.button(
             "Step",
             icon=":material/skip_next:",
-            on_click=_order,
+            on_click=_command,
             args=(LiveRun.step,),
             disabled=frame.done,
             help="One epoch.",
@@ -138,8 +138,8 @@ def buttons(live: LiveRun) -> None:
             controlled(
                 st.toggle,
                 "lab.twin",
-                session.plan().twin,
-                partial(setattr, session.plan(), "twin"),
+                session.config().twin,
+                partial(setattr, session.config(), "twin"),
                 label=f"Twin with {lacking}",
                 help="Trains the control too, with the same random numbers. The gap is the claim on trial.",
             )

@@ -14,10 +14,10 @@ from rbmcore.training.declarations import ESSENTIAL, GROUPS
 from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
-from rbmcore.training.settings import TABLE, Settings, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, settings_of
 from rbmcore.ui import session
 from rbmcore.ui.datasets import choices
-from rbmcore.ui.plan import LabPlan
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.widgets import controlled, setting_widget
@@ -28,18 +28,18 @@ LABELS_PER_CLASS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 def _choose(what: str, value: str) -> None:
     """Settings made for one dataset, method or preset do not carry over to another."""
-    old = session.plan()
+    old = session.config()
     kept = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
     seed = {"seed": old.changes["seed"]} if "seed" in old.changes else {}
-    st.session_state["plan"] = LabPlan(**kept, changes=seed)  # type: ignore[arg-type]
+    st.session_state["config"] = LabConfig(**kept, changes=seed)  # type: ignore[arg-type]
 
 
 def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
     """For a control that belongs to the present dataset and method: it is void once they have changed."""
-    drawn_for = session.plan().dataset, session.plan().method
+    drawn_for = session.config().dataset, session.config().method
 
     def on_change(value: Any) -> None:
-        if (session.plan().dataset, session.plan().method) == drawn_for:
+        if (session.config().dataset, session.config().method) == drawn_for:
             act(*arguments, value)
 
     return on_change
@@ -47,18 +47,18 @@ def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any],
 
 def _set(data: Dataset, name: str, value: Any) -> None:
     with guarded():
-        plan, live = session.plan(), session.steerable_run()
-        task = live.task if live and TABLE[name].live else None
-        check_size(plan.settings(data).changed({name: value}), data.n_features, data.n_classes, task)
-        if TABLE[name].live and live and not live.untouched:
+        config, live = session.config(), session.steerable_run()
+        task = live.task if live and SETTINGS[name].live else None
+        check_size(config.settings(data).changed({name: value}), data.n_features, data.n_classes, task)
+        if SETTINGS[name].live and live and not live.untouched:
             live.steer({name: value})
-        plan.changes[name] = value
+        config.changes[name] = value
 
 
 def _start_regulariser(live: LiveRun) -> None:
-    plan = session.plan()
+    config = session.config()
     if live is session.steerable_run():
-        plan.changes |= live.steer_by(
+        config.changes |= live.steer_by(
             lambda run: {"dip": min(math.ceil(run.trainer.epoch), run.settings.dip)}
         )
 
@@ -80,21 +80,21 @@ def _labels_slider(data: Dataset, settings: Settings, usual: int) -> None:
         f"lab.{LABELLED}.stops",
         settings.n_labelled,
         _while_planned(_set, data, LABELLED),
-        label=TABLE[LABELLED].title,
-        help=f"{TABLE[LABELLED].help} A change needs a restart.",
+        label=SETTINGS[LABELLED].title,
+        help=f"{SETTINGS[LABELLED].help} A change needs a restart.",
         options=sorted({*stops, data.n_classes, 0, usual, settings.n_labelled}, key=lambda n: n or math.inf),
         format_func=lambda n: str(n or "all"),
     )
 
 
 def pickers() -> None:
-    plan, datasets = session.plan(), choices()
-    datasets.setdefault(plan.dataset, plan.dataset)
+    config, datasets = session.config(), choices()
+    datasets.setdefault(config.dataset, config.dataset)
     if not hidden("dataset"):
         controlled(
             st.selectbox,
             "lab.dataset",
-            plan.dataset,
+            config.dataset,
             partial(_choose, "dataset"),
             label="Dataset",
             options=list(datasets),
@@ -105,32 +105,32 @@ def pickers() -> None:
         controlled(
             st.selectbox,
             "lab.method",
-            plan.method,
+            config.method,
             partial(_choose, "method"),
             label="Method",
             options=list(METHODS),
             format_func=lambda name: METHODS[name].title,
-            help=METHODS[plan.method].about,
+            help=METHODS[config.method].about,
         )
 
 
 def settings_form(data: Dataset, settings: Settings) -> None:
-    plan = session.plan()
-    presets = presets_for(data, plan.method)
+    config = session.config()
+    presets = presets_for(data, config.method)
     if len(presets) > 1 and not hidden("preset"):
         controlled(
             st.selectbox,
             "lab.preset",
-            plan.preset,
+            config.preset,
             _while_planned(_choose, "preset"),
             label="Preset",
             options=list(presets),
             help="\n\n".join(f"**{name}**: {plain(about)}" for name, about in presets.items()),
         )
-    usual = resolve(data, plan.method, plan.preset)
+    usual = resolve(data, config.method, config.preset)
     idle = _idle(data, settings)
-    shown = [row for name, row in settings_of(plan.method).items() if name not in idle and not hidden(name)]
-    if usual.n_labelled or LABELLED in plan.changes:  # once in view it stays, even when moved to "all"
+    shown = [row for name, row in settings_of(config.method).items() if name not in idle and not hidden(name)]
+    if usual.n_labelled or LABELLED in config.changes:  # once in view it stays, even when moved to "all"
         shown = [replace(row, group=ESSENTIAL) if row.name == LABELLED else row for row in shown]
         shown.sort(key=lambda row: row.name != LABELLED)
 

@@ -18,9 +18,9 @@ from rbmcore.ui.presenting import hidden
 from rbmcore.ui.samples import samples_of
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz import charts
-from rbmcore.viz.filters import class_pages, filter_exhibits, reconstruction_exhibits, twin_exhibit
+from rbmcore.viz.filters import class_pages, filter_panels, reconstruction_panels, twin_panel
 from rbmcore.viz.palette import MODEL, TWINS
-from rbmcore.viz.samples import real_rows_exhibit, samples_exhibit
+from rbmcore.viz.samples import real_rows_panel, samples_panel
 
 ASPECT = 0.7
 """The width over the height of each of the two mosaics."""
@@ -90,21 +90,21 @@ def _choose_classes(data: Dataset) -> range | int:
 
 
 def _filters(frame: Frame, *, of_twin: bool, classes: range | int | None, show: str) -> None:
-    items = panels.drawn(frame, filter_exhibits, classes, show, ASPECT)
+    items = panels.drawn(frame, filter_panels, classes, show, ASPECT)
     if of_twin and (twin := next(iter(frame.twins.values()), None)):
-        items = [items[0], panels.drawn(twin, twin_exhibit, classes, show, ASPECT)]
-    panels.exhibits(items, linked=True)
+        items = [items[0], panels.drawn(twin, twin_panel, classes, show, ASPECT)]
+    panels.row(items, linked=True)
 
 
 def _samples(live: LiveRun, frame: Frame) -> None:
     """The run's samples beside the twin's, or else beside real rows."""
     own, *others = samples_of(live, frame)
-    items = [samples_exhibit(frame, own, "Samples (not in the papers)", MODEL)]
+    items = [samples_panel(frame, own, "Samples (not in the papers)", MODEL)]
     if others:
-        items.append(samples_exhibit(frame, others[0], "The same for the twin", TWINS[0]))
+        items.append(samples_panel(frame, others[0], "The same for the twin", TWINS[0]))
     elif own:
-        items.append(real_rows_exhibit(frame, own))
-    panels.exhibits(items)
+        items.append(real_rows_panel(frame, own))
+    panels.row(items)
 
 
 def _tip(name: str, live: LiveRun) -> str:
@@ -122,14 +122,14 @@ def _picture(name: str, live: LiveRun) -> Callable[[Frame], None]:
     if name == SAMPLES:
         return partial(_samples, live)
     if name == "reconstructions":
-        return lambda frame: panels.exhibits(panels.drawn(frame, reconstruction_exhibits))
+        return lambda frame: panels.row(panels.drawn(frame, reconstruction_panels))
     per_class = bool(live.frame.unit_groups)
     show = mosaic_switch("lab", per_class)
     classes = _choose_classes(live.data) if per_class else None
     return partial(_filters, of_twin=name == TWIN, classes=classes, show=show)
 
 
-def show(live: LiveRun, before: panels.Outlook) -> None:
+def show(live: LiveRun, before: panels.ViewState) -> None:
     status_line = st.container()
     with st.container(key="view-controls", horizontal=True, vertical_alignment="center"):
         name = _choose_view(live)

@@ -8,15 +8,15 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.ui import session
 from rbmcore.ui.lab import player, views
 from rbmcore.ui.lab.opening import samples_html, sentence_html
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.markup import Markup
-from rbmcore.ui.plan import LabPlan
 from rbmcore.ui.presenting import hidden, is_presenting
 
 
 class Demo(NamedTuple):
     title: str
     about: str
-    plan: LabPlan
+    config: LabConfig
     view: str = views.FILTERS
     """The one that it opens on."""
 
@@ -25,35 +25,35 @@ DEMOS = [
     Demo(
         "Hybrid RBM (Luo)",
         "Each digit gets units of its own, and shared units take the strokes that all digits have.",
-        LabPlan.opening(),
+        LabConfig.opening(),
     ),
     Demo(
         "Labels join in (Xie)",
         "An RBM learns without labels; then marginal Fisher analysis (MFA) draws each class together.",
-        LabPlan("mnist-5k", "mfa-rbm", twin=True),
+        LabConfig("mnist-5k", "mfa-rbm", twin=True),
     ),
     Demo(
         "Clutter",
         "The hybrid RBM on outlines behind random bars, which say nothing about the class.",
-        LabPlan("shapes", "hybrid", twin=True),
+        LabConfig("shapes", "hybrid", twin=True),
     ),
-    Demo("No labels", "A plain RBM, small enough to see every unit.", LabPlan("mnist-5k", "rbm", "small")),
+    Demo("No labels", "A plain RBM, small enough to see every unit.", LabConfig("mnist-5k", "rbm", "small")),
     Demo(
         "Draw digits",
         "Not in the papers: with persistent chains, the hybrid RBM learns to draw each digit from noise.",
-        LabPlan("mnist-5k", "hybrid", "generative"),
+        LabConfig("mnist-5k", "hybrid", "generative"),
         views.SAMPLES,
     ),
     Demo(
         "100 labels",
         "Not in the papers: the hybrid RBM also learns from unlabelled rows, and its twin does not.",
-        LabPlan("mnist-5k", "hybrid", "few-labels", twin=True),
+        LabConfig("mnist-5k", "hybrid", "few-labels", twin=True),
     ),
 ]
 
 
 def _start(demo: Demo) -> None:
-    player.start(demo.plan)
+    player.start(demo.config)
     views.open_on(demo.view)
 
 

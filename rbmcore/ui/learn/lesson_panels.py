@@ -8,23 +8,23 @@ import numpy as np
 import streamlit as st
 
 from rbmcore.data.dataset import Rows
-from rbmcore.experiments.teaching.generation import partial_reconstructions
 from rbmcore.live.frame import Frame
 from rbmcore.live.runner import LiveRun
+from rbmcore.models.generation import partial_reconstructions
 from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.training.learner import Labelled
 from rbmcore.training.settings import Settings
 from rbmcore.ui import panels
+from rbmcore.ui.graphs.view import both_graphs_html, graphs_of
+from rbmcore.ui.layout import array, figure_html
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.panels import side_by_side
 from rbmcore.ui.samples import samples_of
-from rbmcore.ui.teaching.graph_view import both_graphs_html, graphs_of
-from rbmcore.ui.teaching.layout import array, figure_html
 from rbmcore.viz import charts
-from rbmcore.viz.filters import MAX_CLASSES, Exhibit, filter_exhibits, first_units_exhibit
+from rbmcore.viz.filters import MAX_CLASSES, Panel, filter_panels, first_units_panel
 from rbmcore.viz.mosaic import Mosaic, tile_aspect
 from rbmcore.viz.palette import MODEL, TWINS
-from rbmcore.viz.samples import samples_exhibit
+from rbmcore.viz.samples import samples_panel
 from rbmcore.viz.sheets import sheet
 from rbmcore.viz.units import unit_mosaic
 
@@ -68,10 +68,10 @@ def _missing(title: str, why: str) -> str:
     return f"<div>{heading_html(title, why)}</div>"
 
 
-def _by_class(frame: Frame, scene: Scene) -> Exhibit:
+def _by_class(frame: Frame, scene: Scene) -> Panel:
     """The relevant units. Where a mosaic is wider than high, many classes get a column each."""
     data = frame.data
-    relevant, _ = filter_exhibits(frame, show=scene.show, aspect=scene.aspect)
+    relevant, _ = filter_panels(frame, show=scene.show, aspect=scene.aspect)
     if scene.is_tall or data.n_classes <= FEW_CLASSES or tile_aspect(data) is None:
         return relevant
     units = np.arange(len(frame.filters))[frame.unit_groups["relevant"]].reshape(data.n_classes, -1)
@@ -89,9 +89,9 @@ def _filters(scene: Scene) -> list[str]:
     lines = 6 if scene.is_tall else 4
     for place, (label, frame) in enumerate(scene.frames.items()):
         if not frame.unit_groups:
-            shown = [first_units_exhibit(frame, lines * round(lines * aspect), scene.show, aspect)]
+            shown = [first_units_panel(frame, lines * round(lines * aspect), scene.show, aspect)]
         else:
-            shown = [_by_class(frame, scene), filter_exhibits(frame, show=scene.show, aspect=aspect)[1]]
+            shown = [_by_class(frame, scene), filter_panels(frame, show=scene.show, aspect=aspect)[1]]
         if len(scene.frames) > 1:
             shown = [shown[0]._replace(title=f"Units, {label}", colour=COLOURS[place])]
         cells += [  # Inspect opens the first run only
@@ -149,7 +149,7 @@ def _graphs(scene: Scene) -> list[str]:
 def _samples(scene: Scene) -> list[str]:
     drawn, cells = samples_of(scene.live, next(iter(scene.frames.values()))), []
     for (label, frame), samples, colour in zip(scene.frames.items(), drawn, COLOURS, strict=False):
-        title, hint, _, picture = samples_exhibit(
+        title, hint, _, picture = samples_panel(
             frame, samples, f"Samples, {label}", colour, not scene.is_tall
         )
         cells.append(figure_html(title, hint, picture, HEIGHT, colour) if picture else _missing(title, hint))

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.errors import InputError
-from rbmcore.experiments.teaching.lessons import Lesson
+from rbmcore.lessons.lesson import Lesson
 from rbmcore.live.runner import LiveRun
 from rbmcore.training.learner import check_size
 from rbmcore.training.run import Run
 from rbmcore.ui import session
+from rbmcore.ui.address import left_out
 from rbmcore.ui.datasets import open_data
-from rbmcore.ui.teaching.address import left_out
 
 RUN, SETTING = "run", "set."
 """In the URL: the run's id, and what stands before a setting's name, as the bare names belong to the lab."""

@@ -7,18 +7,18 @@ from typing import Any
 
 import streamlit as st
 
-from rbmcore.experiments.teaching.lessons import Lesson, Verdict
+from rbmcore.lessons.lesson import Lesson, Verdict
 from rbmcore.live.frame import Frame
 from rbmcore.live.runner import LiveRun
-from rbmcore.training.settings import TABLE
+from rbmcore.training.settings import SETTINGS
 from rbmcore.ui import panels, session
+from rbmcore.ui.inspected_run import hand_over
+from rbmcore.ui.layout import columns
+from rbmcore.ui.learn import lesson_panels
+from rbmcore.ui.learn.lesson_runs import LessonRun, LessonSetup, experiment_in, run_of
 from rbmcore.ui.mosaic_controls import SHOW, clicked_unit, mosaic_switch
 from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.samples import samples_of
-from rbmcore.ui.teaching import lesson_panels
-from rbmcore.ui.teaching.inspected_run import hand_over
-from rbmcore.ui.teaching.layout import columns
-from rbmcore.ui.teaching.lesson_runs import LessonRun, LessonSetup, experiment_in, run_of
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.units import WEIGHTS
@@ -28,14 +28,14 @@ def _controls(experiment: LessonSetup, live: LessonRun) -> str:
     """The button, the sliders and the mosaics' switch, whose choice it returns."""
     lesson = live.lesson
 
-    def main_button(label: str, icon: str, order: Callable[[], None]) -> None:
+    def main_button(label: str, icon: str, command: Callable[[], None]) -> None:
         key = f"learn.{live.id}.{label}"
         st.button(
             label,
             key=key,
             icon=f":material/{icon}:",
             type="primary",
-            on_click=order,
+            on_click=command,
             width=130 + 40 * is_presenting(),
         )
 
@@ -54,10 +54,10 @@ def _controls(experiment: LessonSetup, live: LessonRun) -> str:
                     f"learn.{lesson.name}.{name}",
                     value,
                     partial(experiment.change, name),
-                    label=TABLE[name].title,
+                    label=SETTINGS[name].title,
                     options=sorted({value, *values}),
                     format_func=lambda value: f"{value:g}" if isinstance(value, float) else str(value),
-                    help=f"{TABLE[name].help} A change runs the experiment again, from the same seed.",
+                    help=f"{SETTINGS[name].help} A change runs the experiment again, from the same seed.",
                 )
         if "filters" not in lesson.panels:
             return WEIGHTS
@@ -132,7 +132,7 @@ def show(lesson: Lesson) -> None:
         with (messages := st.container(key="messages")):
             experiment = experiment_in(lesson)
         live = run_of(lesson, experiment)
-        before = panels.outlook(live)
+        before = panels.view_state(live)
         show = _controls(experiment, live)
         with messages:
             panels.alerts(live)

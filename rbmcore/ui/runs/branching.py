@@ -72,8 +72,8 @@ def _dialog(saved: SavedRun, first_epoch: int, draft: _Draft) -> None:
         then = saved.settings_at(epoch)
         wanted = then
         if epoch >= saved.planned_epochs:
-            stage = "finetune_epochs" if then.used().get("finetune_epochs") else "epochs"
-            wanted = then.changed({stage: getattr(then, stage) + FURTHER_EPOCHS})
+            setting = "finetune_epochs" if then.used().get("finetune_epochs") else "epochs"
+            wanted = then.changed({setting: getattr(then, setting) + FURTHER_EPOCHS})
         free = [setting for setting in settings_of(then.method).values() if setting.live or epoch == 0]
         main = [setting for setting in free if setting.group == ESSENTIAL or setting.name == "epochs"]
         settings_grid(main, wanted, draft.changes, draft.changes.__setitem__, draft.key)

@@ -6,8 +6,8 @@ from rbmcore.errors import InputError
 from rbmcore.store import SavedRun
 from rbmcore.store.trained_model import TrainedModel
 from rbmcore.ui import session
+from rbmcore.ui.downloads import export_rows
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.tuning.downloads import export_rows
 from rbmcore.ui.upload_box import upload_box
 from rbmcore.ui.working import working
 from rbmcore.ui.your_data.draft import on_page

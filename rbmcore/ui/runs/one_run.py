@@ -14,13 +14,13 @@ from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.additions import additions_note
 from rbmcore.training.methods import METHODS
 from rbmcore.ui import panels, session
+from rbmcore.ui.compare.side_by_side import RUNS_KEY, with_partner
+from rbmcore.ui.downloads import export_button
 from rbmcore.ui.presenting import is_presenting
+from rbmcore.ui.runs import new_rows
+from rbmcore.ui.runs.branching import branch_dialog, has_epochs
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.tuning import new_rows
-from rbmcore.ui.tuning.branching import branch_dialog, has_epochs
-from rbmcore.ui.tuning.downloads import export_button
-from rbmcore.ui.tuning.side_by_side import RUNS_KEY, with_partner
-from rbmcore.ui.tuning.unit_links import follow_click, linked_exhibits
+from rbmcore.ui.unit_links import follow_click, linked_panels
 from rbmcore.ui.visitor import is_private
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.bands import overlay
@@ -105,10 +105,10 @@ def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) 
     """The filters at an epoch, beside the curves. A replay shows all snapshots in turn first."""
     follow_click([saved], show)
     left, right = st.columns([1.25, 1], gap="medium")
-    stage, height = left.empty(), 195 if is_presenting() else 215
+    mosaics, height = left.empty(), 195 if is_presenting() else 215
     with right:
         for number, (title, curves) in enumerate(run_charts(saved)):
-            marks = "; dotted ones mark stages and changes" * any(curve.marks for curve in curves)
+            marks = "; dotted ones mark phases and changes" * any(curve.marks for curve in curves)
             hint = f"The grey line is the epoch on show{marks}."
             option = overlay(curves, percent="%" in title, cursor=epoch)
             panels.chart(
@@ -118,10 +118,10 @@ def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) 
             )
     for shown in [*saved.snapshots, epoch] if replay else [epoch]:
         filters = session.store().filters(saved, shown)
-        items = linked_exhibits([saved], saved, filters, data, show, ASPECT)
+        items = linked_panels([saved], saved, filters, data, show, ASPECT)
         items[0] = items[0]._replace(title=f"Epoch {filters.epoch:.4g} · {items[0].title}")
-        with stage:
-            panels.exhibits(items, MOSAIC_HEIGHT, linked=True)
+        with mosaics:
+            panels.row(items, MOSAIC_HEIGHT, linked=True)
         time.sleep(FRAME_SECONDS if replay else 0)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from rbmcore.ui.tuning.picker import linked_name
+from rbmcore.ui.run_picker import linked_name
 from rbmcore.ui.widgets import controlled
 
 EPOCH_KEY = "epoch"

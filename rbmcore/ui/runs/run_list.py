@@ -12,16 +12,16 @@ from rbmcore.store import SavedRun
 from rbmcore.store.archive import import_run
 from rbmcore.ui import deleting, session
 from rbmcore.ui.datasets import open_data
+from rbmcore.ui.run_picker import label_of, linked_name, pick_one
+from rbmcore.ui.runs.branching import has_epochs
+from rbmcore.ui.runs.rewinding import EPOCH_KEY
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning.branching import has_epochs
-from rbmcore.ui.tuning.picker import label_of, linked_name, pick_one
-from rbmcore.ui.tuning.rewinding import EPOCH_KEY
 from rbmcore.ui.upload_box import upload_box
 from rbmcore.ui.visitor import visitor_id
 from rbmcore.viz.comparison import last_score
 
 MAX_LISTED = 40
-RUN_KEY = "run"
+RUN_PARAMETER = "run"
 
 
 def saved_runs() -> tuple[list[SavedRun], dict[str, str]]:
@@ -68,9 +68,9 @@ def listed(runs: list[SavedRun], always: list[str]) -> list[SavedRun]:
 
 def choose(runs: list[SavedRun], problems: dict[str, str]) -> SavedRun | None:
     """The sidebar, and the run that the URL names: None if it is gone, and by default the one last saved."""
-    if runs and not st.query_params.get(RUN_KEY):  # as it was left when there were none
-        st.query_params.pop(RUN_KEY, None)
-    current, link = linked_name("runs", RUN_KEY, runs[0].id if runs else "")
+    if runs and not st.query_params.get(RUN_PARAMETER):  # as it was left when there were none
+        st.query_params.pop(RUN_PARAMETER, None)
+    current, link = linked_name("runs", RUN_PARAMETER, runs[0].id if runs else "")
 
     def open_run(run_id: str) -> None:
         st.query_params.pop(EPOCH_KEY, None)

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.training.explanation import CHAINS_LAYER, Layer, NegativeLabels
+from rbmcore.ui.layout import array, class_names, figure_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.ui.teaching.layout import array, class_names, figure_html
 from rbmcore.viz.mosaic import Mosaic, mosaic, tiles
 from rbmcore.viz.sheets import layer_strips, layer_tiles
 

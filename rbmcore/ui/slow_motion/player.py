@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from rbmcore.experiments.teaching.trace import Trace, after_updates, trace_update
+from rbmcore.probes.trace import Trace, after_updates, trace_update
 from rbmcore.training.run import Run
+from rbmcore.ui.address import linked_value
 from rbmcore.ui.choices import button_row
-from rbmcore.ui.teaching.address import linked_value
-from rbmcore.ui.teaching.inspected_run import InspectedRun
-from rbmcore.ui.teaching.slow_motion import slides
+from rbmcore.ui.inspected_run import InspectedRun
+from rbmcore.ui.slow_motion.steps import slides
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 
@@ -43,9 +43,9 @@ def show(inspected: InspectedRun) -> None:
     run, trace = _moved(inspected, updates, join)
     trainer = run.trainer
     told = slides(trace, run.data)
-    names = [stage.name for stage in told]
-    stage, go = linked_value(f"slow.{inspected.key}", "stage", names, names[0])
-    at = names.index(stage)
+    names = [slide.name for slide in told]
+    slide, go = linked_value(f"slow.{inspected.key}", "slide", names, names[0])
+    at = names.index(slide)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Back", icon=":material/arrow_back:", on_click=go, args=(names[at - 1],), disabled=not at)
         following = names[(at + 1) % len(names)]
@@ -78,7 +78,7 @@ def show(inspected: InspectedRun) -> None:
         st.caption(
             plain(f"Batch {batch + 1} of {trainer.batches_per_epoch} in epoch {epoch + 1}. {trace.note}")
         )
-    button_row("slow.stages", "Stage", {name: name for name in names}, stage, go)
+    button_row("slow.slides", "Slide", {name: name for name in names}, slide, go)
     with st.container(border=True, gap=None):
         st.markdown(f"**{at + 1}. {names[at]}.** {told[at].sentence}")
         st.latex(told[at].equation)

@@ -5,17 +5,18 @@ from functools import partial
 import torch
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.teaching.trace import Trace
-from rbmcore.training.explanation import Layer, Stage
+from rbmcore.probes.trace import Trace
+from rbmcore.training.explanation import ChainStep, Layer
 from rbmcore.training.learner import Labelled
-from rbmcore.ui.teaching import chain_layers, graph_view
-from rbmcore.ui.teaching.update_parts import Slide, contrast, new_filters, parts
+from rbmcore.ui.graphs import view
+from rbmcore.ui.slow_motion import chain_layers
+from rbmcore.ui.slow_motion.update_parts import Slide, contrast, new_filters, parts
 
 
-def _data_stage(trace: Trace) -> Stage:
+def _data_step(trace: Trace) -> ChainStep:
     batch, joined, rows = trace.batch, trace.explanation.unlabelled, len(trace.batch.y)
     if joined is None:
-        return Stage(
+        return ChainStep(
             "Data",
             rf"\{{ (x^{{(t)}}, y^{{(t)}}) \}}_{{t=1}}^{{K}}, \quad K = {rows}",
             f"The update learns from {rows} training rows $x$, with classes $y$. The first few are shown.",
@@ -33,11 +34,13 @@ def _data_stage(trace: Trace) -> Stage:
     if joined.y[0] >= 0:
         equation += rf", \qquad y^{{(t)}} \sim P(y \mid x^{{(t)}}) \text{{ for }} t > {rows}"
         sentence += " Each of those draws a class from the model's own answer, and keeps it for this update."
-    return Stage("Data", equation, sentence, (Layer("data x", torch.cat([batch.x, joined.x]), visible=True),))
+    return ChainStep(
+        "Data", equation, sentence, (Layer("data x", torch.cat([batch.x, joined.x]), visible=True),)
+    )
 
 
 def slides(trace: Trace, data: Dataset) -> list[Slide]:
-    """The chain's stages add their layers to one growing picture. The graphs and the terms follow."""
+    """The chain's steps add their layers to one growing picture. The graphs and the terms follow."""
     batch, told = trace.batch, trace.explanation
     rows = (
         batch
@@ -46,14 +49,14 @@ def slides(trace: Trace, data: Dataset) -> list[Slide]:
     )
     shown = chain_layers.UpdateRows(rows.x, rows.y, len(batch.y))
     found, layers = [], list[Layer]()
-    for name, equation, sentence, new, labels in (_data_stage(trace), *told.stages):
+    for name, equation, sentence, new, labels in (_data_step(trace), *told.chain_steps):
         layers = [*layers, *new]
         draw = partial(chain_layers.show, shown, data, layers, len(new))
         if labels is not None:
             draw = partial(chain_layers.show_negative_labels, shown, labels, data, told.is_persistent)
         found.append(Slide(name, equation, sentence, draw))
     if told.graphs is not None:
-        draw = partial(graph_view.show, batch, told.graphs, data, "max(20rem, 52vh)")
-        criterion = graph_view.criterion_of(trace.settings)
-        found.append(Slide("Graphs", *graph_view.explained(criterion, trace.settings), draw))
+        draw = partial(view.show, batch, told.graphs, data, "max(20rem, 52vh)")
+        criterion = view.criterion_of(trace.settings)
+        found.append(Slide("Graphs", *view.explained(criterion, trace.settings), draw))
     return found + [tell(trace, data) for tell in (contrast, parts, new_filters)]

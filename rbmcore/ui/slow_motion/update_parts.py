@@ -9,9 +9,9 @@ import streamlit as st
 from torch import Tensor
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.teaching.trace import FILTERS, RATE, RATES, Trace
+from rbmcore.probes.trace import FILTERS, RATE, RATES, Trace
+from rbmcore.ui.layout import array, figure_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.ui.teaching.layout import array, figure_html
 from rbmcore.viz.mosaic import fitted_mosaic
 from rbmcore.viz.palette import GROUP_COLOURS
 

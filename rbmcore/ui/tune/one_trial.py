@@ -11,14 +11,14 @@ from rbmcore.experiments.sweeps.trials import Trial, describe
 from rbmcore.paths import page_path
 from rbmcore.ui import panels, session
 from rbmcore.ui.datasets import open_data
+from rbmcore.ui.experiments import control
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.mosaic_controls import mosaic_switch
+from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, has_epochs
+from rbmcore.ui.runs.run_list import RUN_PARAMETER
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning import sweep_control
-from rbmcore.ui.tuning.branching import BRANCH_AT_ONCE, has_epochs
-from rbmcore.ui.tuning.run_list import RUN_KEY
 from rbmcore.ui.working import working
-from rbmcore.viz.snapshots import has_class_units, snapshot_exhibits
+from rbmcore.viz.snapshots import has_class_units, snapshot_panels
 
 
 def _data(sweep: Sweep) -> Dataset:
@@ -44,7 +44,7 @@ def _choose_button(sweep: Sweep, trial: Trial, running: bool, key: str) -> None:
         if st.button(label, f"{key}.confirm", type="primary", disabled=refused):
             check_choice(sweep, trial)
             st.session_state[f"choosing.{sweep.id}"] = True
-            sweep_control.start(sweep, chosen=trial.number)
+            control.start(sweep, chosen=trial.number)
             st.rerun()
 
 
@@ -58,8 +58,8 @@ def show_trial(sweep: Sweep, trial: Trial, running: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(heading_html(title, f"{result} After epoch {filters.epoch:g}:"))
             show = mosaic_switch("tune", has_class_units(filters))
-        items = snapshot_exhibits(filters, _data(sweep), 1 if len(filters.groups) > 1 else 1.5, show)
-        panels.exhibits([item._replace(hint="") for item in items], "250px")
+        items = snapshot_panels(filters, _data(sweep), 1 if len(filters.groups) > 1 else 1.5, show)
+        panels.row([item._replace(hint="") for item in items], "250px")
     else:
         st.html(heading_html(title, f"{result} Its filters are not kept. Opening it trains it again."))
     if trial.failure:
@@ -76,7 +76,7 @@ def show_trial(sweep: Sweep, trial: Trial, running: bool) -> None:
         session.open_in_lab(_as_run(sweep, trial))
     if to_runs:
         run_id = st.session_state[BRANCH_AT_ONCE] = _as_run(sweep, trial)
-        st.switch_page(page_path("runs"), query_params={RUN_KEY: run_id})
+        st.switch_page(page_path("runs"), query_params={RUN_PARAMETER: run_id})
 
 
 def link_to_scored_run(sweep: Sweep) -> None:
@@ -84,5 +84,5 @@ def link_to_scored_run(sweep: Sweep) -> None:
     if (choice := sweep.choice) and (run_id := choice["run"]) and run_id in session.store():
         label = f"The scored run of trial {choice['trial']}"
         st.page_link(
-            page_path("runs"), label=label, icon=":material/history:", query_params={RUN_KEY: run_id}
+            page_path("runs"), label=label, icon=":material/history:", query_params={RUN_PARAMETER: run_id}
         )

@@ -6,21 +6,21 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.experiments.scores import scores_for
 from rbmcore.experiments.sweeps.axes import FORMS, NOT_SWEPT
 from rbmcore.experiments.sweeps.cost import Cost, estimate
 from rbmcore.experiments.sweeps.plan import GRID_PRESETS, MAX_FOLDS, MAX_SEEDS, MAX_TRIALS, Plan
-from rbmcore.experiments.sweeps.scores import scores_for
-from rbmcore.experiments.sweeps.workers import local_cores
+from rbmcore.experiments.workers import local_cores
 from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
-from rbmcore.training.settings import TABLE, Settings, as_text, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, as_text, settings_of
 from rbmcore.ui.datasets import choices, open_data
+from rbmcore.ui.experiments import control
+from rbmcore.ui.experiments.draft import VALUES, VARIED, SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
+from rbmcore.ui.runs.branching import settings_grid
 from rbmcore.ui.text import plain
-from rbmcore.ui.tuning import sweep_control
-from rbmcore.ui.tuning.branching import settings_grid
-from rbmcore.ui.tuning.sweep_draft import VALUES, VARIED, SweepDraft, current_draft
 from rbmcore.ui.visitor import visitor_home
 
 OWN_GRID = "own"
@@ -28,7 +28,7 @@ OWN_GRID = "own"
 
 def suggestion(name: str, base: Settings) -> str:
     """A few values around the present one."""
-    setting, value = TABLE[name], getattr(base, name)
+    setting, value = SETTINGS[name], getattr(base, name)
     if setting.bounds is None:
         return ", ".join(setting.choices or ("false", "true"))
     low, high = setting.bounds
@@ -66,11 +66,14 @@ def _values(draft: SweepDraft, base: Settings) -> tuple[dict[str, str], int]:
     table = {name: setting for name, setting in settings_of(base.method).items() if name not in NOT_SWEPT}
     usual = [name for name, setting in table.items() if setting.group == ESSENTIAL][:2]
     names = draft.select_several(
-        VARIED, "Settings", {name: TABLE[name].title for name in table}, [*given] or usual
+        VARIED, "Settings", {name: SETTINGS[name].title for name in table}, [*given] or usual
     )
     vary = {
         name: draft.text(
-            VALUES + name, TABLE[name].title, given.get(name) or suggestion(name, base), help=TABLE[name].help
+            VALUES + name,
+            SETTINGS[name].title,
+            given.get(name) or suggestion(name, base),
+            help=SETTINGS[name].help,
         )
         for name in names
     }
@@ -98,7 +101,7 @@ def _search(draft: SweepDraft, method: str, folds: int) -> tuple[dict[str, Any],
         options["seeds"] = draft.count(
             "seeds", "Seeds", 1, MAX_SEEDS, help="Each trial is repeated over these."
         )
-    on_cluster, cores = sweep_control.scheduler() is not None, local_cores()
+    on_cluster, cores = control.scheduler() is not None, local_cores()
     about = "This server's cluster does the training." if on_cluster else "Processes, with a core each."
     with right:
         return options, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
@@ -138,14 +141,14 @@ def show_form(open_sweep: Callable[[str], None]) -> None:
         st.html(heading_html(str(cost), hint))
         name = draft.name(width=210)
         label, about = "Start the sweep", None
-        if sweep_control.same_sweep(data, plan, name, visitor_home()):
+        if control.same_sweep(data, plan, name, visitor_home()):
             label, about = (
                 "Open the sweep",
                 "You have this very sweep. To run it again, give it another name.",
             )
         pressed = st.button(label, f"tune.start.{key}", about, type="primary", icon=":material/play_arrow:")
     if pressed:
-        sweep = sweep_control.start_once(data, plan, name, workers, visitor_home())
+        sweep = control.start_once(data, plan, name, workers, visitor_home())
         st.session_state[f"workers.{sweep.id}"] = workers
         open_sweep(sweep.id)
         st.rerun()

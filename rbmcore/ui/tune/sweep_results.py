@@ -16,10 +16,13 @@ from rbmcore.experiments.sweeps.trials import (
 from rbmcore.training.additions import additions_note
 from rbmcore.training.monitor import SCORED_ROWS
 from rbmcore.ui import panels
+from rbmcore.ui.downloads import export_button
+from rbmcore.ui.experiments import progress
 from rbmcore.ui.markup import heading_html
+from rbmcore.ui.runs import run_list
 from rbmcore.ui.text import guarded
-from rbmcore.ui.tuning import one_trial, run_list, sweep_charts, sweep_progress, trial_picking
-from rbmcore.ui.tuning.downloads import export_button
+from rbmcore.ui.tune import one_trial, trial_picking
+from rbmcore.viz import sweep_charts
 from rbmcore.viz.exports.figures import FIGURE_FORMATS, curves_figure
 from rbmcore.viz.exports.menu import Export
 from rbmcore.viz.exports.tables import to_csv
@@ -60,7 +63,7 @@ def _controls(sweep: Sweep, running: bool, n_finished: int) -> None:
         search = "TPE" if plan.search == "tpe" else "Grid"
         about = f"{search} on {sweep.data_note.name}: " + "; ".join(f"{a.label} {a.text}" for a in plan.axes)
         st.html(heading_html(sweep.title, about if len(about) < 130 else f"{about[:128]}…"))
-        sweep_progress.cancel_or_resume(sweep, running, n_finished)
+        progress.cancel_or_resume(sweep, running, n_finished)
         if running:
             return
         one_trial.link_to_scored_run(sweep)
@@ -70,7 +73,7 @@ def _controls(sweep: Sweep, running: bool, n_finished: int) -> None:
 
 
 def delete_button(folder: Path, title: str) -> None:
-    sweep_progress.delete_button(Sweep, folder, title, "Runs that you opened from it stay.")
+    progress.delete_button(Sweep, folder, title, "Runs that you opened from it stay.")
 
 
 def _status(sweep: Sweep, trials: list[Trial], running: bool) -> None:
@@ -88,9 +91,9 @@ def _status(sweep: Sweep, trials: list[Trial], running: bool) -> None:
     label = f"Test, trial {choice['trial']}" if choice else "Test, once chosen"
     tested = choice.get("test_score", choice["test_accuracy"]) if choice else None  # released ones lack it
     cells += panels.figure(label, tested, "apart", metric.text)
-    progress = sweep_progress.progress_html(len(trials), total, "trials", activity)
+    bar = progress.progress_html(len(trials), total, "trials", activity)
     note = panels.note_html(additions_note(sweep.plan.additions))
-    st.html(f'<div class="status">{progress}{cells}</div>{note}')
+    st.html(f'<div class="status">{bar}{cells}</div>{note}')
 
 
 def _results(sweep: Sweep, running: bool) -> None:
@@ -123,4 +126,4 @@ def show_results(sweep: Sweep) -> None:
     if not running:
         st.session_state.pop(f"choosing.{sweep.id}", None)
     _controls(sweep, running, len(sweep.trials()))
-    sweep_progress.follow(sweep, running, lambda: _results(sweep, running))
+    progress.follow(sweep, running, lambda: _results(sweep, running))

@@ -7,8 +7,8 @@ import streamlit as st
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.trials import Trial, ranked, trial_table
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.tuning import sweep_charts
-from rbmcore.ui.tuning.picker import linked_name
+from rbmcore.ui.run_picker import linked_name
+from rbmcore.viz import sweep_charts
 
 TRIAL_KEY = "trial"
 Pick = Callable[[str], None]

@@ -10,8 +10,8 @@ from rbmcore.data.storage import dataset_bytes
 from rbmcore.paths import page_path
 from rbmcore.ui import datasets, session
 from rbmcore.ui.deleting import delete_button
+from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.plan import LabPlan
 from rbmcore.ui.text import guarded
 from rbmcore.ui.upload_box import upload_box
 from rbmcore.ui.your_data.draft import Draft, Upload, example
@@ -118,8 +118,8 @@ def train_button(draft: Draft, messages: DeltaGenerator) -> None:
 
 def _delete(key: str) -> None:
     datasets.delete_upload(key)
-    if session.plan().dataset not in datasets.choices():
-        st.session_state["plan"] = LabPlan(method=session.plan().method)
+    if session.config().dataset not in datasets.choices():
+        st.session_state["config"] = LabConfig(method=session.config().method)
 
 
 def kept() -> None:

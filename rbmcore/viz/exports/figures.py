@@ -134,7 +134,7 @@ def mosaics_figure(panels: Sequence[Panel], file_format: str) -> bytes:
 def animation(frames: Sequence[Sequence[Panel]]) -> bytes:
     """A looping GIF. Every frame has the same panels, at the same sizes."""
     images = []
-    with work.stage("Drawing the frames"), _panels(frames[-1]) as figure:
+    with work.job("Drawing the frames"), _panels(frames[-1]) as figure:
         figure.set_dpi(GIF_DPI)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()

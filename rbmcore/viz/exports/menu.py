@@ -23,7 +23,7 @@ from rbmcore.viz.exports.figures import FIGURE_FORMATS, Panel, animation, curves
 from rbmcore.viz.exports.recipes import command_line, python_snippet
 from rbmcore.viz.exports.tables import features_file, history_table, to_csv, to_npz
 from rbmcore.viz.palette import metric_colour
-from rbmcore.viz.snapshots import snapshot_exhibits
+from rbmcore.viz.snapshots import snapshot_panels
 from rbmcore.viz.units import EXCITES, WEIGHTS
 
 BARE_MODEL = "bare-model"
@@ -62,7 +62,7 @@ def _panels(filters: Snapshot, data: Dataset, show: str, above: str = "") -> lis
     above += "What excites each unit\n" if show == EXCITES else ""
     return [
         (f"{above}{title}, epoch {filters.epoch:.4g}", picture)
-        for title, _, _, picture in snapshot_exhibits(filters, data, show=show)
+        for title, _, _, picture in snapshot_panels(filters, data, show=show)
         if picture
     ]
 

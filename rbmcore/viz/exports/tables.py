@@ -32,7 +32,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     words = table.select_dtypes(exclude=["number", "bool"])
     safe = table.assign(**{name: words[name].map(_as_text) for name in words}).rename(columns=_as_text)
     file, step = io.BytesIO(), max(VALUES_AT_ONCE // max(safe.shape[1], 1), FEWEST_ROWS)
-    with work.stage("Writing the table"):
+    with work.job("Writing the table"):
         for start in work.steps(range(0, max(len(safe), 1), step)):
             text = safe.iloc[start : start + step].to_csv(index=False, header=not start, lineterminator="\n")
             file.write(text.encode("utf-8" if start else "utf-8-sig"))

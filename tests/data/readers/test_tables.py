@@ -73,7 +73,7 @@ def test_layouts(layout, rows, clean, save):
     "saving",
     [{"encoding": e} for e in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")]
     + [{"sep": sep} for sep in (";", "\t", "|", "  ", ", ")]
-    + [{"end": "\r\n"}, {"end": "\r"}, {"name": "TABLE.TXT"}],
+    + [{"end": "\r\n"}, {"end": "\r"}, {"name": "SETTINGS.TXT"}],
     ids=str,
 )
 def test_encodings_and_separators(saving, rows, clean, save):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rbmcore.data.readers import read_dataset
-from rbmcore.data.storage import open_dataset, read_record, save_dataset
+from rbmcore.data.storage import open_dataset, save_dataset
 
 
 def test_empty_labels_and_a_second_file_give_the_same_unlabelled_rows(rows, save, refusal, tmp_path):
@@ -16,9 +16,8 @@ def test_empty_labels_and_a_second_file_give_the_same_unlabelled_rows(rows, save
     assert np.array_equal(data.x_train, alone.x_train)
     assert data.fingerprint == apart.fingerprint != alone.fingerprint
     assert data.preprocessing["notes"][-1].endswith(": 24.")
-    for version, each in enumerate((alone, data), start=1):
+    for each in (alone, data):
         save_dataset(each, tmp_path / "kept")
-        assert read_record(tmp_path / "kept")["format"] == version
         assert open_dataset(tmp_path / "kept").fingerprint == each.fingerprint
 
 

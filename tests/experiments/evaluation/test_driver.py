@@ -9,13 +9,14 @@ from sklearn.svm import SVC
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
-from rbmcore.experiments.evaluation import cost, fits, rivals, splits
+from rbmcore.experiments import launch, workers
+from rbmcore.experiments.evaluation import fits, rivals, splits
 from rbmcore.experiments.evaluation.driver import evaluate, run_evaluation
 from rbmcore.experiments.evaluation.fits import EvaluationWorker
 from rbmcore.experiments.evaluation.plan import TITLES, Case, EvaluationPlan
 from rbmcore.experiments.evaluation.report import report_of
 from rbmcore.experiments.evaluation.stored import Evaluation
-from rbmcore.experiments.sweeps import launch, workers
+from rbmcore.experiments.evaluation.time_left import seconds_left
 from rbmcore.experiments.sweeps.sweep import scan_sweeps
 from rbmcore.training.methods import METHODS
 from tests.saved_runs import SHELLS
@@ -30,7 +31,6 @@ def untimed(results):
 def test_every_method_is_evaluated_on_own_data(monkeypatch):
     monkeypatch.setattr(rivals, "MLP_EPOCHS", 3)
     data, plan = load_dataset(SHELLS), EvaluationPlan.of(",".join(TITLES), "9", ["epochs=2"], repeats=1)
-    assert all(seconds > 0 for seconds in cost.estimate(data, plan, 1).seconds_by_method.values())
     run_evaluation(evaluation := Evaluation.create(data, plan), workers=1)
     report = report_of(evaluation)
     assert [(row["method"], row["fits"]) for row in report["results"]] == [(name, 1) for name in TITLES]
@@ -168,15 +168,9 @@ def test_presets_and_changes_go_to_the_methods_that_have_them():
     }
 
 
-def test_the_cost_of_an_svm_grows_with_the_square_of_the_rows(digits, monkeypatch):
-    clock = [0.0]
-
-    def fit(rival, x, y, *more):
-        clock[0] += 1e-5 * len(y) ** 2
-        return SVC().fit(x[:10], y[:10])
-
-    monkeypatch.setattr(rivals.Rival, "fit", fit)
-    monkeypatch.setattr(cost.time, "perf_counter", lambda: clock[0])
-    found = cost.estimate(digits, EvaluationPlan(("svm",)), 1)
-    assert found.seconds_by_method["svm"] == pytest.approx(5 * 1e-5 * (1438**2 + 12 * 962**2), rel=0.02)
-    assert "timed on 250 of the 1,438 rows" in found.warnings[0]
+def test_the_time_left_follows_each_methods_finished_fits():
+    plan = EvaluationPlan.of("hybrid,svm", repeats=3)
+    hybrid = fits.Result("hybrid", 0, 0, 10, 8, 0, 2, seconds=10)
+    svm = replace(hybrid, method="svm", seconds=1, tuning_seconds=3)
+    assert seconds_left(plan, [hybrid], 1) is None
+    assert [seconds_left(plan, [hybrid, svm], workers) for workers in (1, 2, 8)] == [28, 14, 10]

@@ -1,0 +1,1 @@
+"""What Tune and Compare share: drafting, starting and following a sweep or an evaluation."""
