@@ -1,8 +1,12 @@
 """Pages under AppTest."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 
 from rbmcore.paths import page_path
+
+AWKWARD = "<img src=x> ![a](b) $x$"
 
 
 def checked(app_or_widget):
@@ -25,3 +29,13 @@ def keyed(widgets, key):
 
 def markup(app):
     return " ".join(element.proto.body for element in app.get("html"))
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def series(app):
+    return [
+        one["type"] for chart in app.get("echarts_chart") for one in json.loads(chart.proto.spec)["series"]
+    ]
