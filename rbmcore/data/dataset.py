@@ -13,6 +13,15 @@ Rows = NDArray[np.float32]
 Labels = NDArray[np.int64]
 
 
+def digest_of(*arrays: NDArray[Any] | None) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        if array is not None:
+            digest.update(repr(array.shape).encode())
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:32]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Scaled rows with labels 0..C-1. Loaded datasets are shared between runs: never write to the arrays."""
@@ -34,6 +43,16 @@ class Dataset:
     """How the values of a catalogue dataset's published files became these rows, where they changed."""
     x_unlabelled: Rows | None = None
     """Further training rows, which have no label."""
+    groups: Labels | None = None
+    """A number for each training row, and then each test row. Rows that share one, being copies or having
+    the same id, stay on one side of every split. None if all rows are independent."""
+    x_raw: NDArray[np.float64] | None = None
+    """A table's training, test and unlabelled rows before filling, one-hot encoding and scaling, so that an
+    evaluation can fit those on each split. A missing value is NaN, and a category is a whole number."""
+
+    @property
+    def train_groups(self) -> Labels | None:
+        return None if self.groups is None else self.groups[: len(self.y_train)]
 
     @property
     def is_own(self) -> bool:
@@ -50,13 +69,8 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the rows and labels, by which a stored run knows its data."""
-        digest = hashlib.sha256()
-        arrays: list[NDArray[Any]] = [self.x_train, self.y_train, self.x_test, self.y_test]
-        for array in arrays if self.x_unlabelled is None else [*arrays, self.x_unlabelled]:
-            digest.update(repr(array.shape).encode())
-            digest.update(np.ascontiguousarray(array).data)
-        return digest.hexdigest()[:32]
+        """A digest of the rows, labels and groups, by which a stored run knows its data."""
+        return digest_of(self.x_train, self.y_train, self.x_test, self.y_test, self.x_unlabelled, self.groups)
 
     def __repr__(self) -> str:
         return (

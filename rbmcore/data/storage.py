@@ -7,27 +7,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from rbmcore.data.dataset import Dataset
+from rbmcore.data.dataset import Dataset, digest_of
 from rbmcore.errors import InputError
+from rbmcore.records import NewerFormatError, check_format
 
-FORMAT_VERSION = 2
-"""Format 2 adds unlabelled rows. Format 1 is read as a dataset without any."""
+FORMAT_VERSION = 3
+"""Format 2 added unlabelled rows, and format 3 groups and raw rows. An earlier format is read as a dataset
+without them, so the runs on it keep their splits."""
 ARRAYS_FILE, RECORD_FILE = "rows.safetensors", "dataset.json"
 _ARRAYS = ("x_train", "y_train", "x_test", "y_test")
+_OPTIONAL_ARRAYS = ("x_unlabelled", "groups", "x_raw")
 
 
 def save_dataset(data: Dataset, folder: Path) -> None:
     """Write the folder whole or not at all. One that holds the same data already is left alone."""
     if _holds(folder, data):
         return
-    names = _ARRAYS if data.x_unlabelled is None else (*_ARRAYS, "x_unlabelled")
     record = {
         "format": FORMAT_VERSION,
         "name": data.name,
         "fingerprint": data.fingerprint,
+        "raw_digest": _raw_digest(data),
         "n_train": len(data.x_train),
         "n_test": len(data.x_test),
         "n_features": data.n_features,
@@ -43,9 +47,8 @@ def save_dataset(data: Dataset, folder: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
             draft = Path(scratch, "new")
             draft.mkdir()
-            save_file(
-                {name: np.ascontiguousarray(getattr(data, name)) for name in names}, draft / ARRAYS_FILE
-            )
+            arrays = {name: np.ascontiguousarray(array) for name, array in _arrays(data).items()}
+            save_file(arrays, draft / ARRAYS_FILE)
             (draft / RECORD_FILE).write_text(json.dumps(record, indent=1), encoding="utf-8")
             if (folder / RECORD_FILE).exists():
                 folder.rename(Path(scratch, "old"))
@@ -63,11 +66,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     """A saved dataset's name, sizes, classes and preprocessing, without its arrays."""
     try:
         record = json.loads((folder / RECORD_FILE).read_text(encoding="utf-8"))
-        newer = record["format"] > FORMAT_VERSION
+        check_format(record["format"], FORMAT_VERSION, f"The dataset {folder.name!r}")
+    except NewerFormatError:
+        raise
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(folder) from error
-    if newer:
-        raise InputError(f"The saved dataset {folder.name!r} is from a newer RBM Lab. Upgrade to open it.")
     if not record.keys() >= {"name", "n_train", "n_test", "n_features", "class_names"}:
         raise _damaged(folder)
     return record
@@ -87,9 +90,10 @@ def open_dataset(folder: Path) -> Dataset:
             feature_names=tuple(map(str, record["feature_names"])) if record["feature_names"] else None,
             preprocessing=dict(record["preprocessing"]),
             published_scaling=record.get("published_scaling"),
-            x_unlabelled=arrays.get("x_unlabelled"),
+            **{name: arrays.get(name) for name in _OPTIONAL_ARRAYS},
         )
-        sound = data.fingerprint == record["fingerprint"] and data.y_train.max() < data.n_classes
+        digests = record["fingerprint"], record.get("raw_digest")
+        sound = (data.fingerprint, _raw_digest(data)) == digests and data.y_train.max() < data.n_classes
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise _damaged(folder) from error
     if not sound:
@@ -99,15 +103,23 @@ def open_dataset(folder: Path) -> Dataset:
 
 def dataset_bytes(data: Dataset) -> int:
     """What a copy of it takes. A catalogue's dataset is never copied."""
-    arrays = [getattr(data, name) for name in (*_ARRAYS, "x_unlabelled")]
-    return sum(array.nbytes for array in arrays if array is not None) if data.is_own else 0
+    return sum(array.nbytes for array in _arrays(data).values()) if data.is_own else 0
 
 
 def dataset_key(data: Dataset) -> str:
     """A folder name that differs whenever the rows, the names or the preprocessing do."""
     described = (data.name, data.class_names, data.image_shape, data.visible, data.feature_names)
     text = json.dumps([data.fingerprint, described, dict(data.preprocessing)], sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256((text + (_raw_digest(data) or "")).encode()).hexdigest()[:32]
+
+
+def _arrays(data: Dataset) -> dict[str, NDArray[Any]]:
+    arrays = {name: getattr(data, name) for name in (*_ARRAYS, *_OPTIONAL_ARRAYS)}
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _raw_digest(data: Dataset) -> str | None:
+    return None if data.x_raw is None else digest_of(data.x_raw)
 
 
 def _holds(folder: Path, data: Dataset) -> bool:

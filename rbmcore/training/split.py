@@ -32,17 +32,21 @@ def labelled(x: Rows, y: Labels) -> Labelled:
     return Labelled(as_tensor(x), as_tensor(y))
 
 
-def deal(y: Labels, settings: Settings, held: Labels | None = None) -> tuple[Labels, Labels, Labels]:
+def deal(
+    y: Labels, settings: Settings, held: Labels | None = None, groups: Labels | None = None
+) -> tuple[Labels, Labels, Labels]:
     """Row numbers: those that train with their label, those whose label is hidden, and those held out.
 
     The validation share goes first, unless `held` names other rows. `n_train` rows are drawn from the rest,
-    and `n_labelled` of those keep their label.
+    and `n_labelled` of those keep their label. A group is held out whole, or not at all.
     """
     if held is None:
-        kept, held = split_by_class(y, settings.validation, settings.seed)
+        kept, held = split_by_class(y, settings.validation, settings.seed, groups)
     else:
         order = balanced_order(y, settings.seed)
         kept = order[~np.isin(order, held)]
+    if groups is not None:  # so that a prefix has every class, as it does without groups
+        kept = kept[balanced_order(y[kept], settings.seed)]
     kept = kept[: settings.n_train or None]
     if settings.n_labelled:  # each class's first row, then each class's second, and so on
         by_class = np.argsort(y[kept], kind="stable")
@@ -59,6 +63,7 @@ def make_task(
     settings: Settings,
     unlabelled: Rows | None = None,
     held: Labels | None = None,
+    groups: Labels | None = None,
 ) -> Task:
     """The rows as `deal` deals them. Those whose label is hidden join any that never had one."""
     for name in ("n_train", "n_labelled"):
@@ -69,7 +74,7 @@ def make_task(
     )
     if is_whole and held is None:
         return Task(labelled(x, y), n_classes, None, None if unlabelled is None else as_tensor(unlabelled))
-    kept, hidden, held = deal(y, settings, held)
+    kept, hidden, held = deal(y, settings, held, groups)
     if len(hidden):
         unlabelled = x[hidden] if unlabelled is None else np.concatenate([x[hidden], unlabelled])
     validation = labelled(x[held], y[held]) if len(held) else None
@@ -100,7 +105,7 @@ def split_dataset(data: Dataset, settings: Settings) -> Split:
     """Runs that are dealt the same rows, as a class's are, share one copy of them."""
     check_range(data.x_train, settings)
     train, _, validation, unlabelled = make_task(
-        data.x_train, data.y_train, data.n_classes, settings, data.x_unlabelled
+        data.x_train, data.y_train, data.n_classes, settings, data.x_unlabelled, groups=data.train_groups
     )
 
     def shared(part: str, x: torch.Tensor) -> torch.Tensor:

@@ -27,6 +27,16 @@ def test_a_saved_dataset_opens_as_it_was(data, tmp_path):
     assert read_record(tmp_path / "a")["n_train"] == 3
 
 
+def test_groups_and_raw_rows_are_kept_and_make_it_another_dataset(data, tmp_path):
+    grouped, raw = replace(data, groups=np.arange(6) // 3), replace(data, x_raw=np.full((6, 2), np.nan))
+    assert len({dataset_key(each) for each in (data, grouped, raw)}) == 3
+    assert raw.fingerprint == data.fingerprint != grouped.fingerprint
+    save_dataset(replace(grouped, x_raw=raw.x_raw), tmp_path / "a")
+    opened = open_dataset(tmp_path / "a")
+    assert opened.groups.tolist() == [0, 0, 0, 1, 1, 1]
+    assert np.isnan(opened.x_raw).all()
+
+
 def test_the_key_follows_names_as_well_as_rows(data):
     others = [replace(data, class_names=("a", "b")), replace(data, x_test=data.x_test + 1)]
     assert len({dataset_key(each) for each in [data, replace(data), *others]}) == 3

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcore.data.dataset import Dataset
-from rbmcore.data.splits import split_by_class
+from rbmcore.data.dataset import Dataset, Labels
+from rbmcore.data.splits import equal_parts, split_by_class
 from rbmcore.errors import InputError
 from rbmcore.experiments.scores import ACCURACY, SCORES, SweepScore, scores_for
 from rbmcore.experiments.sweeps.axes import Axis, parse_axis
@@ -128,7 +128,12 @@ class Plan:
                 f"The class {data.class_names[counts.argmin()]!r:.60} has {counts.min()} training rows, too "
                 f"few for {self.folds} folds. Use fewer folds, or the validation split."
             )
-        if not len(split_by_class(data.y_train, largest.validation, 0)[1]):
+        if data.groups is not None and not all(map(len, held_out_folds(data, largest, self.folds))):
+            raise InputError(
+                f"The training rows form {len(np.unique(data.groups[: len(data.y_train)]))} groups of copies "
+                "or of one id, too few to score trials on. Use fewer folds, or add rows from other groups."
+            )
+        if not len(held_out_folds(data, largest, 1)[0]):
             raise InputError("No rows are left to score trials on. Raise the validation share.")
 
     def advice(self) -> str | None:
@@ -169,11 +174,17 @@ def shared_epochs(settings: Settings) -> int:
     return shared_prefix(settings)[1] if METHODS[settings.method].after_shared_epochs else 0
 
 
-def fold_task(data: Dataset, settings: Settings, fold: int, folds: int) -> Task:
+def held_out_folds(data: Dataset, settings: Settings, folds: int) -> list[Labels]:
     """Stratified folds that hold out each training row once. Fold 0 is the run's own validation split."""
-    rest, _ = split_by_class(data.y_train, settings.validation, settings.seed)
-    held = np.array_split(rest, folds - 1)[-fold] if fold else None
-    return make_task(data.x_train, data.y_train, data.n_classes, settings, data.x_unlabelled, held)
+    rest, first = split_by_class(data.y_train, settings.validation, settings.seed, data.train_groups)
+    return [first, *reversed(equal_parts(rest, folds - 1, data.train_groups))] if folds > 1 else [first]
+
+
+def fold_task(data: Dataset, settings: Settings, fold: int, folds: int) -> Task:
+    held = held_out_folds(data, settings, folds)[fold] if fold else None
+    return make_task(
+        data.x_train, data.y_train, data.n_classes, settings, data.x_unlabelled, held, data.train_groups
+    )
 
 
 class GridPreset(NamedTuple):
