@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rbmcore.methods.classrbm.estimator import ClassRBM
     from rbmcore.methods.hybrid.estimator import HybridRBM
     from rbmcore.methods.linear.estimator import FDA, MFA
+    from rbmcore.methods.mfa_hybrid.estimator import MFAHybridRBM
     from rbmcore.methods.rbm.estimator import RBM
     from rbmcore.methods.subspace.estimator import SubspaceRBM
     from rbmcore.store.trained_model import load_model
@@ -20,6 +21,7 @@ __all__ = [
     "RBM",
     "ClassRBM",
     "HybridRBM",
+    "MFAHybridRBM",
     "SubspaceRBM",
     "load_dataset",
     "load_model",
@@ -32,6 +34,7 @@ _HOMES = {
     "RBM": "rbmcore.methods.rbm.estimator",
     "SubspaceRBM": "rbmcore.methods.subspace.estimator",
     "HybridRBM": "rbmcore.methods.hybrid.estimator",
+    "MFAHybridRBM": "rbmcore.methods.mfa_hybrid.estimator",
     "ClassRBM": "rbmcore.methods.classrbm.estimator",
     "FDA": "rbmcore.methods.linear.estimator",
     "MFA": "rbmcore.methods.linear.estimator",

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rbmcore.models.graphs import Graphs
+from rbmcore.models.graphs import Graphs, fisher_graphs
 
 NO_SCATTER = 1e-9
 """Between-class scatter below this, or this share of the within-class scatter, is rounding."""
@@ -18,6 +18,11 @@ def fisher_slope(h: Tensor, graphs: Graphs) -> Tensor:
     sw, sb = within.square().sum(), between.square().sum()
     inverse = torch.where(sb > NO_SCATTER * (1 + sw), 1 / sb, 0)
     return within.mul_(2 * inverse).sub_(between.mul_(2 * sw * inverse**2))
+
+
+def between_class_slope(h: Tensor, y: Tensor) -> Tensor:
+    """Of half the scatter between classes, ½ Σₙ ‖mean of row n's class − batch mean‖² (Xie eq. 12)."""
+    return fisher_graphs(y).within @ h - h.mean(0)
 
 
 def marginal_slope(h: Tensor, graphs: Graphs) -> Tensor:

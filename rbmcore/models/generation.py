@@ -40,15 +40,6 @@ def _holding(model: BoltzmannModel, held: Tensor | None) -> BoltzmannModel:
     return replace(model, visible=visible, **silent)
 
 
-def swap_label(model: BoltzmannModel, x: Tensor, labels: Tensor, steps: int, seed: int = 0) -> Tensor:
-    """One row redrawn under each label by Gibbs steps. Any irrelevant units stay as the row set them."""
-    random, mean = RandomStreams(seed, x.device), x.expand(len(labels), -1)
-    model = _holding(model, shared_units(model, x)[0])
-    for _ in range(steps):
-        mean = model.sweep(mean, labels, random)
-    return mean
-
-
 def noise_rows(visible: Visible, rows: int, seed: int) -> Tensor:
     """Where chains of that seed start. It is drawn apart from their own coins."""
     return visible.noise(rows, RandomStreams(seed + 1, visible.bias.device))

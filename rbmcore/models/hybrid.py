@@ -37,6 +37,16 @@ class HybridChain(NamedTuple):
     start: Tensor | None = None  # (K, D) the persistent chains that the steps lead on from, if any
 
 
+class Penalty(NamedTuple):
+    """The slopes of a further loss by each unit's input, for the labelled rows. None stands for zero."""
+
+    relevant: Tensor | None = None  # (K, C·R)
+    irrelevant: Tensor | None = None  # (K, G)
+
+
+NO_PENALTY = Penalty()
+
+
 @dataclass
 class HybridModel(Classifier, BoltzmannModel):
     relevant: Tensor  # (C, R, D)
@@ -97,6 +107,9 @@ class HybridModel(Classifier, BoltzmannModel):
     def features(self, x: Tensor) -> Tensor:
         """Every class's units answer as if the row were theirs."""
         return torch.cat([self.relevant_input(x).flatten(1), self.irrelevant_input(x)], 1).sigmoid_()
+
+    def deciding_features(self, x: Tensor) -> Tensor:
+        return self.relevant_input(x).flatten(1).sigmoid_()
 
     def hidden_given(self, x: Tensor, y: Tensor | None) -> Tensor:
         assert y is not None
@@ -168,15 +181,23 @@ class HybridModel(Classifier, BoltzmannModel):
         return HybridChain(x, y, h_data, g_data, steps, input_negative, g, p_negative, y_negative, start)
 
     def gradients(
-        self, chain: HybridChain, alpha: float = 0.0, temperature: float = 1.0, labelled: int | None = None
+        self,
+        chain: HybridChain,
+        alpha: float = 0.0,
+        temperature: float = 1.0,
+        labelled: int | None = None,
+        penalty: Penalty = NO_PENALTY,
     ) -> Gradients:
         """K times the updates of Luo eq. 15 and 16, plus α · T · ∇log P(y | x), which is not in the paper.
 
-        That term, and the class biases' T · ∇log P(y | x), take only the first `labelled` rows.
+        That term, the class biases' T · ∇log P(y | x) and the `penalty`, which is descended, take only the
+        first `labelled` rows. They join the positive phase's product, as in Xie's Algorithm 1.
         """
         x_negative = chain.steps[-1].x
         x = self.visible.centred(torch.cat([chain.x, x_negative]))  # (2K, D)
         g = torch.cat([chain.g, -chain.g_negative])  # (2K, G)
+        if penalty.irrelevant is not None:
+            g[: len(penalty.irrelevant)] -= penalty.irrelevant
         shared: Gradients = {
             "irrelevant": Outer(g, x),
             "irrelevant_bias": g.sum(0),
@@ -185,7 +206,8 @@ class HybridModel(Classifier, BoltzmannModel):
         if alpha or self.class_bias is not None:
             slope, miss = self._label_slope(chain.x[:labelled], chain.y[:labelled], temperature)
             shared |= {} if self.class_bias is None else {"class_bias": temperature * miss.sum(0)}
-        if chain.y_negative is not None and not alpha:  # each row touches one class's units
+        if chain.y_negative is not None and not alpha and penalty.relevant is None:
+            # Each row touches one class's units.
             rows = torch.arange(len(chain.y), device=x.device)
             h = torch.cat([chain.h, -chain.input_negative[rows, chain.y_negative].sigmoid_()])  # (2K, R)
             y = torch.cat([chain.y, chain.y_negative])
@@ -196,6 +218,8 @@ class HybridModel(Classifier, BoltzmannModel):
         positive = spread(chain.h, self._one_hot(chain.y))
         if alpha:
             positive[:labelled] += alpha * temperature * slope
+        if penalty.relevant is not None:
+            positive[:labelled] -= penalty.relevant.unflatten(1, self.relevant_bias.shape)
         share = chain.p_negative if chain.y_negative is None else self._one_hot(chain.y_negative)
         h = torch.cat([positive, chain.input_negative.sigmoid().mul_(-share[:, :, None])])  # (2K, C, R)
         return shared | {"relevant": Outer(h.flatten(1), x), "relevant_bias": h.sum(0)}

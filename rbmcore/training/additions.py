@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
+from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import SETTINGS, Settings, as_text, methods_using
 
 
@@ -12,11 +13,12 @@ def additions(settings: Settings, changes: Iterable[Mapping[str, Any]] = ()) -> 
 
     Those particular to the method come first, as they change it most.
     """
+    off = {name: row.off for name, row in SETTINGS.items()} | dict(METHODS[settings.method].off)
     found = {
         name: value
         for moment in accumulate(changes, Settings.changed, initial=settings)
         for name, value in moment.used().items()
-        if (row := SETTINGS[name]).off not in (None, value) and (not row.needs or getattr(moment, row.needs))
+        if off[name] not in (None, value) and (not (needs := SETTINGS[name].needs) or getattr(moment, needs))
     }
     return {
         name: found[name]

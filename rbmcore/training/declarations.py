@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,6 +82,13 @@ class Setting:
         return self.check(int(number) if math.isfinite(number) and number.is_integer() else number)
 
 
+class Twin(NamedTuple):
+    """A second run on the same rows and random numbers, with one idea switched off."""
+
+    title: str
+    overrides: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Method:
     """All that pages, charts, exports, sweeps and the command line may know of a method."""
@@ -103,9 +110,10 @@ class Method:
     """For an estimator with Gaussian units: the values of the parameters that were left at None."""
     pcd_defaults: Mapping[str, Any] = field(default_factory=dict)
     """What asking for persistent chains changes."""
-    twin: Mapping[str, Any] = field(default_factory=dict)
-    """The settings that switch the paper's idea off. Empty when there is no twin."""
-    twin_title: str = ""
+    twins: Mapping[str, Twin] = field(default_factory=dict)
+    """By a name that suits a URL. The first is the usual one."""
+    off: Mapping[str, Any] = field(default_factory=dict)
+    """Like `Setting.off`, for a setting that the papers use only in another method."""
     criterion: str = ""
     """The graphs that it builds from the labels: "fda", "mfa" or "hkmfa"."""
     after_shared_epochs: Mapping[str, Any] = field(default_factory=dict)

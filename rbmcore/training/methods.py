@@ -4,7 +4,7 @@ from importlib import import_module
 
 from rbmcore.training.declarations import Method
 
-FOLDERS = ("hybrid", "rbm", "subspace", "classrbm", "linear")
+FOLDERS = ("mfa_hybrid", "hybrid", "rbm", "subspace", "classrbm", "linear")
 
 DEFAULT_METHOD, SWEPT_METHOD = "hybrid", "mfa-rbm"
 """What is trained, and what is swept, when nobody says."""

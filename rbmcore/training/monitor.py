@@ -127,18 +127,21 @@ class Monitor:
         else:
             scores["accuracy"] = self._nn_accuracy(reference, features)
         within, between = unit_scatter(features, y, self.n_classes)
-        scores |= {"within_scatter": float(within.sum()), "between_scatter": float(between.sum())}
+        deciding = model.unit_groups().get("relevant", slice(None))  # the map and its curves show these units
+        scores["within_scatter"] = float(within[deciding].sum())
+        scores["between_scatter"] = float(between[deciding].sum())
         rebuilt = model.reconstruct(x[self._mapped])
         if rebuilt is not None:
             scores["reconstruction_error"] = float((rebuilt - x[self._mapped]).square().mean())
         if isinstance(model, BoltzmannModel):
             scores["pseudo_likelihood"] = self._pseudo_likelihood(model)
         shown = model.reconstruct(x[self._shown])
-        mapped = features[self._mapped, model.unit_groups().get("relevant", slice(None))]
         return scores, Preview(
             separation=(between / (within + between + 1e-12)).cpu().numpy(),
             originals=x[self._shown].cpu().numpy(),
             reconstructions=None if shown is None else shown.cpu().numpy(),
-            points=steady_map(mapped, None if previous is None else previous.points),
+            points=steady_map(
+                features[self._mapped, deciding], None if previous is None else previous.points
+            ),
             point_labels=y[self._mapped].cpu().numpy(),
         )

@@ -13,6 +13,7 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.models.base import Classifier, Model
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import recall_facts
+from rbmcore.training.declarations import Twin
 from rbmcore.training.learner import Labelled, check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.monitor import Monitor, Preview, norms, subsample
@@ -38,12 +39,18 @@ def passed_on(changes: Mapping[str, Any], twin: Settings, overrides: Mapping[str
     return {name: value for name, value in changes.items() if name in followed}
 
 
-def twin_of(settings: Settings, data: Dataset) -> tuple[str, Mapping[str, Any]]:
-    """What a run's twin lacks, in words, and the settings in which it differs: none if there is no twin."""
+def twins_of(settings: Settings, data: Dataset) -> dict[str, Twin]:
+    """The twins that a run can have, by name. The first is the usual one, and there may be none."""
+    twins = dict(METHODS[settings.method].twins)
     has_unlabelled = settings.n_labelled or data.x_unlabelled is not None
     if has_unlabelled and settings.used().get("use_unlabelled"):
-        return "no unlabelled rows", {"use_unlabelled": False}
-    return METHODS[settings.method].twin_title, METHODS[settings.method].twin
+        return {"no-unlabelled": Twin("no unlabelled rows", {"use_unlabelled": False})} | twins
+    return twins
+
+
+def twin_of(settings: Settings, data: Dataset) -> Twin:
+    """A run's usual twin, which has no title and no overrides if there is none."""
+    return next(iter(twins_of(settings, data).values()), Twin("", {}))
 
 
 class Run:
@@ -218,7 +225,7 @@ class Run:
 
     def twin(self) -> "Run":
         """The twin with the idea on trial switched off."""
-        return self.twin_with(twin_of(self.settings, self.data)[1])
+        return self.twin_with(twin_of(self.settings, self.data).overrides)
 
     def summary(self) -> dict[str, Any]:
         """The run's results as JSON-ready values."""

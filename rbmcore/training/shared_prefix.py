@@ -9,6 +9,8 @@ from rbmcore.training.snapshots import Snapshot, Timeline
 from rbmcore.training.trainer import State
 
 CACHE_BYTES = 256 * 2**20
+SHARES_OF_THE_EPOCHS = ("cooling", "unlabelled_after")
+"""Settings through which the planned number of epochs can change the first ones."""
 
 
 def shared_prefix(settings: Settings) -> tuple[Settings, int]:
@@ -39,7 +41,9 @@ class PrefixCache:
         """
         run = timeline.run
         plain, end = shared_prefix(run.settings)
-        read = plain.used() | ({} if plain.rate_decay else {"epochs": 1})  # only a decaying rate looks ahead
+        read = plain.used()
+        if not plain.rate_decay and not any(name in read for name in SHARES_OF_THE_EPOCHS):
+            read["epochs"] = 1  # nothing looks ahead, so runs of any length share
         key = scope, Settings(plain.method, **read)
         with self._lock:  # another thread may be training these very epochs
             ready = max(

@@ -11,6 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from rbmcore import load_dataset
 from rbmcore.lessons.lesson import read_lesson
 from rbmcore.models import generation
+from rbmcore.models.swap import swap_table
 from rbmcore.paths import asset
 from rbmcore.probes.held_out import HeldOutResults
 from rbmcore.probes.inputs import drawing_row, erased, measure_layout, with_noise
@@ -55,7 +56,7 @@ def test_the_relevant_units_rebuild_the_class_and_the_irrelevant_ones_the_rest(h
 
 def test_swapping_the_label_changes_the_shape_and_keeps_the_bars(hybrid):
     model, x = hybrid.trainer.learner.model, hybrid.split.task.validation.x[:10]
-    swapped = torch.stack([generation.swap_label(model, row[None], LABELS, 20) for row in x])
+    swapped = swap_table(model, x, LABELS)
     assert all(torch.equal(likest_class(hybrid, rows), LABELS) for rows in swapped)
     assert torch.equal(torch.cdist(swapped.mean(1), x).argmin(1), torch.arange(10))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.training.data_defaults import leading_variance, rounded
-from rbmcore.training.declarations import ESSENTIAL, Method, Setting
+from rbmcore.training.declarations import ESSENTIAL, Method, Setting, Twin
 from rbmcore.training.shared_settings import BALANCE_CLASSES, CONTRASTIVE, N_HIDDEN, UNLABELLED_AFTER
 
 # fmt: off
@@ -51,7 +51,6 @@ METHODS = [
         own_data_defaults=_own_data_defaults,
         gaussian_defaults=_suited_to,
         pcd_defaults={"generative_weight": 1, "momentum": 0, "rate_decay": 1, "centre_hidden": True},
-        twin={"objective": "discriminative"},
-        twin_title="no generative term",
+        twins={"discriminative": Twin("no generative term", {"objective": "discriminative"})},
     )
 ]

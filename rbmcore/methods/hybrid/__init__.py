@@ -1,7 +1,7 @@
 """Luo's hybrid third-order RBM."""
 
 from rbmcore.methods.hybrid.defaults import gaussian_defaults, own_data_defaults
-from rbmcore.training.declarations import ESSENTIAL, FINE_TUNING, MODEL, OPTIMISER, Method, Setting
+from rbmcore.training.declarations import ESSENTIAL, FINE_TUNING, MODEL, OPTIMISER, Method, Setting, Twin
 from rbmcore.training.shared_settings import BALANCE_CLASSES, CONTRASTIVE, UNLABELLED_AFTER
 
 # fmt: off
@@ -68,19 +68,17 @@ PCD_DEFAULTS = {"learning_rate": 0.1, "relevant_rate": 3, "relevant_bias": -4, "
 # fmt: on
 
 
-METHODS = [
-    Method(
-        "hybrid",
-        "Hybrid RBM",
-        "Each class has units of its own; shared units take what all classes have in common (Luo).",
-        f"{__name__}.learner:HybridLearner",
-        f"{__name__}.estimator:HybridRBM",
-        SETTINGS,
-        DEFAULTS,
-        own_data_defaults=own_data_defaults,
-        gaussian_defaults=gaussian_defaults,
-        pcd_defaults=PCD_DEFAULTS,
-        twin={"n_irrelevant": 0},
-        twin_title="no irrelevant units",
-    )
-]
+HYBRID = Method(
+    "hybrid",
+    "Hybrid RBM",
+    "Each class has units of its own; shared units take what all classes have in common (Luo).",
+    f"{__name__}.learner:HybridLearner",
+    f"{__name__}.estimator:HybridRBM",
+    SETTINGS,
+    DEFAULTS,
+    own_data_defaults=own_data_defaults,
+    gaussian_defaults=gaussian_defaults,
+    pcd_defaults=PCD_DEFAULTS,
+    twins={"no-irrelevant": Twin("no irrelevant units", {"n_irrelevant": 0})},
+)
+METHODS = [HYBRID]

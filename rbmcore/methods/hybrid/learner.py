@@ -9,7 +9,7 @@ from torch.nn.functional import one_hot
 
 from rbmcore.methods.hybrid.explanation import explain
 from rbmcore.models.gradient import adam, dense
-from rbmcore.models.hybrid import HybridChain, HybridModel
+from rbmcore.models.hybrid import HybridChain, HybridModel, Penalty
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.training.contrastive import STUCK, ContrastiveLearner
 from rbmcore.training.explanation import Explanation
@@ -123,11 +123,23 @@ class HybridLearner(ContrastiveLearner):
         chains[taken[turn < each]] = moved.steps[-1].x[turn < each]
         return moved
 
+    def penalty(self, batch: Labelled, chain: HybridChain, settings: Settings, time: float) -> Penalty:
+        """What a subclass adds to the update. The batch is the first rows of the chain."""
+        return Penalty()
+
+    def explain_penalty(self, told: Explanation, batch: Labelled, chain: HybridChain, time: float) -> None:
+        """Add the terms of `penalty` to an explanation."""
+
+    def may_stop(self, settings: Settings, epochs_done: int) -> bool:
+        """Whether the stopping rule watches this epoch."""
+        return True
+
     def explain(
         self, batch: Labelled, settings: Settings, time: float, unlabelled: Tensor | None = None
     ) -> Explanation:
         chain = self.chain(self.joined(batch, unlabelled, settings, time), settings, time)
         told = explain(self.model, chain, settings, temperature_at(settings, time), len(batch.y))
+        self.explain_penalty(told, batch, chain, time)
         told.add_centring(
             self.centre_hidden(self.model.gradients(chain), "irrelevant", chain.g, settings),
             chain,
@@ -142,7 +154,8 @@ class HybridLearner(ContrastiveLearner):
             self._fine_tune(batch, settings, time)
             return
         chain = self.chain(self.joined(batch, unlabelled, settings, time), settings, time)
-        gradients = self.model.gradients(chain, settings.alpha, temperature_at(settings, time), len(batch.y))
+        temperature, penalty = temperature_at(settings, time), self.penalty(batch, chain, settings, time)
+        gradients = self.model.gradients(chain, settings.alpha, temperature, len(batch.y), penalty)
         self.centre_hidden(gradients, "irrelevant", chain.g, settings)
         self.apply(gradients, len(chain.x), settings, time)
 
@@ -197,7 +210,7 @@ class HybridLearner(ContrastiveLearner):
                 self._remember_if_best()
             else:
                 self._end_fine_tuning()
-        elif settings.patience:
+        elif settings.patience and self.may_stop(settings, epochs_done):
             error = error_rate(self.model, *self.task.train)
             if error < self.notes.get("lowest_error", 2):
                 self.notes.update(lowest_error=error, lowest_at=epochs_done)

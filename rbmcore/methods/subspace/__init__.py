@@ -6,18 +6,16 @@ from typing import Any
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.methods.rbm import PLAIN
-from rbmcore.training.declarations import ESSENTIAL, MODEL, Method, Setting
+from rbmcore.training.declarations import ESSENTIAL, MODEL, Method, Setting, Twin
 from rbmcore.training.shared_settings import BALANCE_CLASSES, NEIGHBOURS
 
 # fmt: off
-REGULARISER = (
-    Setting("lam", 0.5, "Regulariser strength",
-            "How hard the labels pull on the features; 0 is the plain RBM.",
-            ESSENTIAL, (0, 100_000), symbol="λ", live=True),
-    Setting("dip", 30, "Plain epochs first",
-            "The labels join in once this many epochs are done.",
-            ESSENTIAL, (0, 100_000), symbol="dip", live=True),
-)
+LAM = Setting("lam", 0.5, "Regulariser strength",
+        "How hard the labels pull each class's features together; 0 switches that off.",
+        ESSENTIAL, (0, 100_000), symbol="λ", live=True)
+DIP = Setting("dip", 30, "Plain epochs first",
+        "The regulariser joins in once this many epochs are done.",
+        ESSENTIAL, (0, 100_000), symbol="dip", live=True)
 GRAPHS = (
     *NEIGHBOURS,
     Setting("graph_space", "input", "Graphs are built on",
@@ -48,12 +46,11 @@ def _method(criterion: str, title: str, about: str, graphs: tuple[Setting, ...],
         about=about,
         learner_path=f"{__name__}.learner:SubspaceLearner",
         estimator_path=f"{__name__}.estimator:SubspaceRBM",
-        settings=(*REGULARISER, *graphs, *PLAIN.settings, BALANCE_CLASSES),
+        settings=(LAM, DIP, *graphs, *PLAIN.settings, BALANCE_CLASSES),
         defaults=defaults,
         estimator_parameters={"criterion": criterion},
         own_data_defaults=partial(_own_data_defaults, criterion),
-        twin={"lam": 0.0},
-        twin_title="λ = 0",
+        twins={"plain-rbm": Twin("λ = 0", {"lam": 0.0})},
         criterion=criterion,
         after_shared_epochs={"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"},
         shared_prefix=_plain_epochs,

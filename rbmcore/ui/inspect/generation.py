@@ -9,6 +9,7 @@ from torch import Tensor
 from rbmcore.models import generation
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.sampling import SWEEPS
+from rbmcore.models.swap import swap_table
 from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.training.methods import METHODS
 from rbmcore.training.monitor import subsample
@@ -20,7 +21,7 @@ from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.sheets import sheet
 
 STEPS = (1, 5, 20, 100, 500, 1000)
-CHAINS, MAX_CLASSES, SWAP_STEPS, AVERAGED_ROWS = 5, 10, 20, 2000
+CHAINS, MAX_CLASSES, AVERAGED_ROWS = 5, 10, 2000
 PICKED, NOISE, MEANS = "row", "noise", "means"
 STARTS = {PICKED: "This row", NOISE: "Noise", MEANS: "Class means"}
 SEEDS = 1000
@@ -63,14 +64,12 @@ def _partial(inspected: InspectedRun, model: BoltzmannModel, x: Tensor, y: Tenso
     figure("Rebuilt from each kind of unit", hint, picture, STRIPS if picture.strips else "5.5rem")
 
 
-def _swapped(
-    inspected: InspectedRun, model: BoltzmannModel, x: Tensor, y: Tensor, labels: Tensor, seed: int
-) -> None:
-    data, rows = inspected.run.data, generation.swap_label(model, x, labels, SWAP_STEPS, seed)
+def _swapped(inspected: InspectedRun, model: BoltzmannModel, x: Tensor, y: Tensor, labels: Tensor) -> None:
+    data, rows = inspected.run.data, swap_table(model, x, labels)[0]
     picture = sheet(array(rows)[None], data, columns=class_names(data, labels))
     hint = "The irrelevant units stay as the row set them. The less changes, the more of the row they hold."
     if not model.unit_groups():
-        hint = f"{SWAP_STEPS} Gibbs steps away from the row, with each label held in turn."
+        hint = "The model rebuilds the row again and again, with each label held in turn."
     figure("The same row under each label", hint, picture, STRIPS if picture.strips else "5rem")
     if not picture.strips:
         change = mosaic(array(rows - rows[labels == y]), data, len(labels))
@@ -119,7 +118,7 @@ def _by_label(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sam
     _classes(inspected, model, x, labels, how, hold)
     if model.unit_groups():
         _partial(inspected, model, x, y)
-    _swapped(inspected, model, x, y, labels, how.seed)
+    _swapped(inspected, model, x, y, labels)
 
 
 def _chains(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampling) -> None:
