@@ -9,33 +9,22 @@ from typing import Any, NamedTuple
 from rbmcore.data.catalogue import find_entry
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
+from rbmcore.lessons.claims import MEASURES, START, Claim, Verdict, judge
 from rbmcore.live.frame import Frame
-from rbmcore.live.samples import ChainSamples, DisplayChains
+from rbmcore.live.samples import ChainSamples
 from rbmcore.paths import asset, home_dir
 from rbmcore.training.declarations import DATA, Setting
 from rbmcore.training.group import Twins
-from rbmcore.training.metrics import METRICS, Metric
 from rbmcore.training.presets import method_defaults
-from rbmcore.training.run import Point
-from rbmcore.training.scoring import agreement, quick_nearest_rows
 from rbmcore.training.settings import SETTINGS, Settings, find_setting, methods_using, settings_of
 
 LOOK_FOR = "## What to look for"
-START = "start"
-"""In a claim, the first run before it has learnt anything."""
 MAX_RUNS = 4
 
 PANELS = (
     *("filters", "reconstructions", "parts", "graphs", "samples"),
     *("map", "accuracy", "error", "norms", "likelihood"),
 )
-SAMPLE_MEASURES = {
-    "samples_recognised": Metric("Samples that 1-NN reads as their class", "", "accuracy"),
-    "sample_mean": Metric("The samples' mean value", "", "samples", digits=3),
-}
-"""Too dear for a history, so they are taken once, at the end."""
-MEASURES = METRICS | SAMPLE_MEASURES
-
 _FIELDS = {
     "title": str,
     "question": str,
@@ -56,40 +45,6 @@ class RunRecipe(NamedTuple):
     settings: dict[str, Any]
 
 
-class LessonClaim(NamedTuple):
-    """At the end `higher` exceeds `lower` by more than `by`. Each is a run's name and a measure."""
-
-    says: str
-    higher: tuple[str, str]
-    lower: tuple[str, str]
-    by: float
-
-
-class Verdict(NamedTuple):
-    says: str
-    holds: bool
-    figures: str
-    margin: str = ""
-    """By how much the claim leads, and by how much it has to."""
-    is_close: bool = False
-    """Whether the figures lie the way that the claim says, but too near each other for it to hold."""
-
-
-def _written(value: float, measure: str) -> str:
-    return MEASURES[measure].text(value).replace("%", " %")
-
-
-def sample_scores(frame: Frame, samples: ChainSamples | None) -> Point:
-    """The judge is 1-NN on the held-out rows themselves, which owes nothing to the model."""
-    if samples is None:
-        return {}
-    x, y = frame.held_out
-    scores = {"sample_mean": float(samples.means.mean())}
-    if samples.labels is not None:
-        scores["samples_recognised"] = agreement(y[quick_nearest_rows(x, samples.means)], samples.labels)
-    return scores
-
-
 @dataclass(frozen=True)
 class Lesson:
     name: str
@@ -103,7 +58,7 @@ class Lesson:
     """The values on offer for each control. It starts at its value in `settings`."""
     runs: dict[str, RunRecipe]
     panels: tuple[str, ...]
-    claims: tuple[LessonClaim, ...]
+    claims: tuple[Claim, ...]
 
     def settings_for(self, data: Dataset, chosen: Mapping[str, Any]) -> dict[str, Settings]:
         """Each run's settings, by its name, with `chosen` laid over the shared ones."""
@@ -129,40 +84,7 @@ class Lesson:
 
     def judge(self, frames: Sequence[Frame], samples: Sequence[ChainSamples | None] = ()) -> list[Verdict]:
         """The verdicts on the runs' last frames. Any `samples` that a claim needs are drawn, if not given."""
-        if not any(
-            side[1] in SAMPLE_MEASURES for claim in self.claims for side in (claim.higher, claim.lower)
-        ):
-            return self.verdicts([frame.history for frame in frames])
-        samples = samples or [DisplayChains().follow(frame) for frame in frames]
-        return self.verdicts(
-            [
-                [*frame.history[:-1], frame.history[-1] | sample_scores(frame, drawn)]
-                for frame, drawn in zip(frames, samples, strict=True)
-            ]
-        )
-
-    def verdicts(self, histories: Sequence[Sequence[Point]]) -> list[Verdict]:
-        """Each claim held against what the runs, given in their order, really measured."""
-        measured = {
-            name: [point for point in history if "accuracy" in point] or [{}]
-            for name, history in zip(self.runs, histories, strict=True)
-        }
-        points = {name: found[-1] for name, found in measured.items()}
-        points[START] = measured[next(iter(self.runs))][0]
-        verdicts = []
-        for claim in self.claims:
-            higher, lower = (points[run].get(measure) for run, measure in (claim.higher, claim.lower))
-            if higher is None or lower is None:
-                verdicts.append(Verdict(claim.says, False, "not measured with these settings"))
-                continue
-            lead, measure = higher - lower, claim.higher[1]
-            figures = f"{_written(higher, measure)} against {_written(lower, claim.lower[1])}"
-            gap, needed = (_written(value, measure).replace("%", "points") for value in (abs(lead), claim.by))
-            margin = (
-                f"{gap} {'ahead' if lead >= 0 else 'behind'}, needs over {needed.removesuffix(' points')}"
-            )
-            verdicts.append(Verdict(claim.says, lead > claim.by, figures, margin, 0 <= lead <= claim.by))
-        return verdicts
+        return judge(self.claims, dict(zip(self.runs, frames, strict=True)), samples)
 
 
 def _recipe(name: str, table: Any) -> RunRecipe:
@@ -179,7 +101,7 @@ def _recipe(name: str, table: Any) -> RunRecipe:
     return RunRecipe(str(table.get("label", name)), table["method"], own)
 
 
-def _claim(table: Any, runs: Mapping[str, RunRecipe]) -> LessonClaim:
+def _claim(table: Any, runs: Mapping[str, RunRecipe]) -> Claim:
     if not isinstance(table, dict) or not {"says", "higher", "lower"} <= table.keys():
         raise InputError("Each of the [[claims]] needs says, higher and lower.")
     sides = []
@@ -193,7 +115,7 @@ def _claim(table: Any, runs: Mapping[str, RunRecipe]) -> LessonClaim:
         sides.append((run, measure))
     if not isinstance(by := table.get("by", 0), int | float):
         raise InputError("A claim's by must be a number.")
-    return LessonClaim(str(table["says"]), sides[0], sides[1], by)
+    return Claim(str(table["says"]), sides[0], sides[1], by)
 
 
 def _setting(name: str, runs: Mapping[str, RunRecipe]) -> Setting:

@@ -7,6 +7,7 @@ from typing import Any
 from rbmcore.data.catalogue import DEFAULT_DATASET
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
+from rbmcore.lessons.demos import DEMOS, OPENING, Demo
 from rbmcore.training.group import Twins
 from rbmcore.training.methods import DEFAULT_METHOD
 from rbmcore.training.presets import DEFAULT, changes_for, presets_for, resolve
@@ -14,7 +15,6 @@ from rbmcore.training.run import twin_of
 from rbmcore.training.settings import SETTINGS, Settings, find_setting
 
 QUERY_KEYS = {"dataset", "method", "preset", "twin", *SETTINGS}
-OPENING_PRESET = "lecture"
 
 
 @dataclass
@@ -35,9 +35,13 @@ class LabConfig:
         return cls(key, method, preset, by_preset[preset], twin)
 
     @classmethod
+    def of_demo(cls, demo: Demo) -> "LabConfig":
+        return cls(demo.dataset, demo.method, demo.preset, twin=bool(demo.twin))
+
+    @classmethod
     def opening(cls) -> "LabConfig":
         """What a visitor sees first, unless their link says otherwise."""
-        return cls(preset=OPENING_PRESET, twin=True)
+        return cls.of_demo(DEMOS[OPENING])
 
     def settings(self, data: Dataset) -> Settings:
         return resolve(data, self.method, self.preset, **self.changes)

@@ -4,6 +4,7 @@ import pytest
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
+from rbmcore.lessons.claims import verdicts
 from rbmcore.lessons.lesson import find_lessons, parse_lesson, read_lesson
 from rbmcore.live.frame import Frame
 from rbmcore.paths import app_dir, asset, home_dir
@@ -43,8 +44,8 @@ def test_there_are_eight_lessons_with_all_their_parts():
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_what_a_lesson_claims_really_happens(path, datasets):
     lesson = read_lesson(path)
-    verdicts = outcome(lesson, datasets[lesson.dataset], **SHORTENED.get(path.stem, {}))
-    assert [verdict for verdict in verdicts if not verdict.holds] == []
+    found = outcome(lesson, datasets[lesson.dataset], **SHORTENED.get(path.stem, {}))
+    assert [verdict for verdict in found if not verdict.holds] == []
 
 
 def test_mfa_loses_its_lead_without_a_margin_as_the_lesson_says(datasets):
@@ -76,7 +77,9 @@ def test_accuracy_falls_where_the_lessons_say_that_it_does(datasets):
 )
 def test_a_verdict_shows_its_margin(few, holds, is_close, lead):
     histories = [[{"accuracy": 1, "reconstruction_error": error}] for error in (0.05, few)]
-    (verdict,) = parse_lesson("mine", EXAMPLE).verdicts(histories)
+    (verdict,) = verdicts(
+        parse_lesson("mine", EXAMPLE).claims, dict(zip(("many", "few"), histories, strict=True))
+    )
     assert (verdict.holds, verdict.is_close) == (holds, is_close)
     assert verdict.margin == f"{lead}, needs over 0.0100"
 

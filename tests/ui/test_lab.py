@@ -5,13 +5,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from rbmcore import load_dataset
+from rbmcore.lessons.demos import DEMOS
 from rbmcore.paths import app_dir, page_path
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
 from rbmcore.training.settings import settings_of
 from rbmcore.ui import datasets
 from rbmcore.ui.lab.views import VIEWS
-from rbmcore.ui.lab.welcome import DEMOS
 from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.session import registry
 from rbmcore.ui.shell import PAGES
@@ -141,7 +141,7 @@ def test_settings_over_the_limit_are_refused_at_once():
 
 
 def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning():
-    assert visit("lab").session_state["config"] == LabConfig("mnist-5k", "hybrid", "lecture", twin=True)
+    assert visit("lab").session_state["config"] == LabConfig("mnist-5k", "mfa-hybrid", twin=True)
     assert open_lab(dataset="mnist-5k", method="hybrid").session_state["config"] == LabConfig(
         "mnist-5k", "hybrid"
     )
@@ -150,7 +150,8 @@ def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning()
 def test_one_click_plays_each_demo_and_a_second_does_no_harm():
     app = open_lab()
     app.session_state["speed"] = 0.25
-    for title, _, config, view in DEMOS:
+    for demo in DEMOS.values():
+        title, config, view = demo.title, LabConfig.of_demo(demo), demo.view
         runs = [live_of(next(b for b in app.button if b.label == title).click().run()) for _ in range(2)]
         assert_clean(app)
         assert app.segmented_control[0].value == view
