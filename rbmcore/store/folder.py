@@ -27,7 +27,7 @@ from rbmcore.store.record import (
 )
 from rbmcore.training.devices import on_device, usable_device
 from rbmcore.training.run import Run
-from rbmcore.training.settings import Settings
+from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.training.trainer import State
 
@@ -167,6 +167,9 @@ class RunStore:
         trainer = run.trainer
         trainer.script = []
         last_step = round(epoch * trainer.batches_per_epoch)
+        # The checkpoint may hold a change that was taken back before the next batch.
+        then = saved.settings_at(trainer.epoch).difference(trainer.settings)
+        trainer.change({name: value for name, value in then.items() if SETTINGS[name].live})
         for step, changes in saved.events:
             if trainer.step <= step <= last_step:
                 run.advance(step - trainer.step)

@@ -16,19 +16,13 @@ from rbmcore.training.devices import pick_device
 from rbmcore.training.learner import Labelled, Learner, Task, check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import SETTINGS, Settings
+from rbmcore.training.steering import Event, settings_after
 
 PROBE_ROWS = 100
 LAST_GOOD = "last_good/"
 
 Callback = Callable[[], object]
 """Called after each epoch: to measure, save or show progress, or to stop training by raising."""
-
-
-class Event(NamedTuple):
-    """A change of settings, made after `step` batches."""
-
-    step: int
-    changes: dict[str, Any]
 
 
 class State(NamedTuple):
@@ -132,7 +126,9 @@ class Trainer:
         self.settings, self.failure = wanted, None
         if self.events and self.events[-1].step == self.step:
             made = self.events.pop().changes | made
-        self.events.append(Event(self.step, made))
+        before = settings_after(self.initial_settings, self.events)
+        if kept := {name: value for name, value in made.items() if value != getattr(before, name)}:
+            self.events.append(Event(self.step, kept))  # a change that was taken back leaves no record
         self.learner.changed(set(made), wanted, self.epoch)
 
     def further(self, epochs: int) -> dict[str, Any]:
