@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
@@ -54,16 +55,33 @@ def _build() -> typer.Typer:
     return root
 
 
+def _report_system_error(error: OSError) -> None:
+    """Say why printing failed, as on a full disk, or why a file did that no command explained."""
+    with suppress(OSError):
+        if not isinstance(error, BrokenPipeError):  # `| head` has all that it wants
+            subject = f"{error.filename} could not be used" if error.filename else "The output is incomplete"
+            print(f"rbmcore: {subject}: {error.strerror or error}. Check the disk.", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again as it exits, and complain
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Bad input ends in one line on standard error, and exit status 2."""
+    """Bad input or a full disk ends in one line on standard error, and exit status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects through a code page that has no λ
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         status = _build()(arguments, prog_name="rbmcore", standalone_mode=False)
+        sys.stdout.flush()
     except (InputError, typer.TyperException) as error:
         message = error.format_message() if isinstance(error, typer.TyperException) else str(error)
         print(f"rbmcore: {' '.join(message.splitlines())}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        _report_system_error(error)
         sys.exit(2)
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(130)

@@ -76,7 +76,7 @@ def example() -> None:
     for name, content in draft.example().contents.items():
         if Path(name).exists():
             raise InputError(f"There is a {name} here already. Move it, or use another folder.")
-        write_file(Path(name), content)
+        write_file(Path(name), content, sources=())
 
 
 def _fetch(entry: "Entry", ask: bool) -> None:

@@ -45,15 +45,15 @@ def _ending(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
 
 
-def _check_outputs(outputs: list[Path] | None) -> None:
+def _check_outputs(outputs: list[Path] | None, sources: list[Path]) -> None:
     """Before the work, and not after it."""
+    from rbmcore.store.outputs import check_output
     from rbmcore.viz.exports.evaluation import evaluation_menu
     from rbmcore.viz.exports.menu import pick
 
     for path in outputs or ():
         pick(evaluation_menu({}), None, _ending(path))
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+        check_output(path, sources)
 
 
 @command.callback(invoke_without_command=True)
@@ -100,12 +100,13 @@ def start(
     from rbmcore.experiments.evaluation.plan import EvaluationPlan
     from rbmcore.experiments.evaluation.report import baseline
     from rbmcore.experiments.evaluation.stored import Evaluation
+    from rbmcore.store.record import DataNote
 
     changes = [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]
     plan = EvaluationPlan.of(methods, labels, changes, repeats=repeats, preset=preset, score=score)
     baseline(plan, against)
-    _check_outputs(outputs)
     data = load_dataset(dataset, **data_options)
+    _check_outputs(outputs, DataNote.of(data).files)
     plan.check(data)
     if data.is_own:
         print(preview(data), file=sys.stderr)
@@ -165,7 +166,8 @@ def _show(
     warn(filter(None, [evaluation.problem]))
     for path in outputs or ():
         if report["fits"]:
-            write_file(path, pick(evaluation_menu(report), None, _ending(path)).make(_ending(path)))
+            content = pick(evaluation_menu(report), None, _ending(path)).make(_ending(path))
+            write_file(path, content, evaluation.files)
         else:
             warn([f"{path} was not written, as no fit has finished."])
     return report
@@ -200,8 +202,9 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """An evaluation's results so far."""
-    _check_outputs(outputs)
-    _show(_open(evaluation), against, outputs, as_json)
+    found = _open(evaluation)
+    _check_outputs(outputs, found.files)
+    _show(found, against, outputs, as_json)
 
 
 @command.command()
@@ -218,7 +221,7 @@ def resume(
 
     found = _open(evaluation)
     baseline(found.plan, against)
-    _check_outputs(outputs)
+    _check_outputs(outputs, found.files)
     found.uncancel()
     _carry_out(found, workers, scheduler, against, outputs, as_json)
 

@@ -1,11 +1,10 @@
 """Tables on the terminal and files on disk, for the commands that show and export saved work."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from rbmcore.errors import InputError
 
 if TYPE_CHECKING:
     from rbmcore.viz.exports.menu import Export
@@ -42,30 +41,39 @@ def made(export: "Export", ending: str) -> bytes:
         return export.make(ending)
 
 
-def write_file(path: Path, content: bytes) -> None:
-    from rbmcore.store.files import write_whole
+def write_file(path: Path, content: bytes, sources: Iterable[Path]) -> None:
+    """`sources` are the files that the command read, and those that its runs were trained on."""
+    from rbmcore.store.outputs import write_output
 
-    try:
-        write_whole(path, content)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} could not be written: {cause}. Check the folder and the disk.") from error
+    write_output(path, content, sources)
     print(f"Wrote {path}", file=sys.stderr)
+
+
+def _model_files(model: str) -> list[Path]:
+    """What a run was trained on. A model file does not name its run, so there every saved run counts."""
+    from rbmcore.store import RunStore
+
+    store = RunStore()
+    if os.path.isfile(path := Path(model).expanduser()):  # noqa: PTH113
+        return [path.absolute(), *{file for saved in store.list() for file in saved.data.files}]
+    return store.read(store.find(model)).data.files
 
 
 def answer_rows(model: str, file: Path, options: dict[str, Any], what: str, output: Path | None) -> None:
     """Write or print `what` a model makes of the rows of a file."""
+    from rbmcore.store.outputs import check_output
     from rbmcore.store.trained_model import load_model
     from rbmcore.viz.exports.menu import answers_menu, pick
 
-    if output and output.resolve() == file.resolve():
-        raise InputError(f"The answers would replace {file}. Give --output another name.")
     trained = load_model(model)
+    sources = [file.expanduser().absolute(), *_model_files(model)] if output else []
+    if output:
+        check_output(output, sources)
     rows = trained.preprocessor.read(file, **options)
     warn(rows.notes)
     ending = output.suffix.lower().removeprefix(".") if output else "csv"
     content = made(pick(answers_menu(trained, rows), what, ending), ending)
     if output:
-        write_file(output, content)
+        write_file(output, content, sources)
     else:
         print(content.decode("utf-8-sig"), end="")

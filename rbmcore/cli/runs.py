@@ -211,11 +211,12 @@ def export(
     from rbmcore.viz.exports.menu import BARE_MODEL, pick, run_menu
 
     ending = file.suffix.lower().removeprefix(".")
-    menu = run_menu(_store(), _read(run), epoch, show)
+    saved = _read(run)
+    menu = run_menu(_store(), saved, epoch, show)
     if not training_features and BARE_MODEL in menu:
         menu["model"] = menu[BARE_MODEL]
     chosen = pick(menu, what, ending)
-    write_file(file, made(chosen, ending))
+    write_file(file, made(chosen, ending), saved.data.files)
     warn([f"{chosen.note} --no-training-features leaves them out."] if chosen.note else [])
 
 
@@ -249,7 +250,8 @@ def compare(
             raise InputError(f"These runs have no {metric!r:.60}. Choose from {', '.join(offered)}.")
         ending = output.suffix.lower().removeprefix(".")
         menu = comparison_menu(_store(), groups, metric, epoch, show)
-        write_file(output, made(pick(menu, what, ending), ending))
+        sources = [file for each in saved for file in each.data.files]
+        write_file(output, made(pick(menu, what, ending), ending), sources)
     scores = comparison.scores(groups)
     columns = comparison.score_columns(scores, percent)
     print_table(

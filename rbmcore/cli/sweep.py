@@ -276,7 +276,7 @@ def show(
 
     found = _open(sweep)
     if output:
-        write_file(output, to_csv(trial_table(found.plan, found.trials())))
+        write_file(output, to_csv(trial_table(found.plan, found.trials())), found.files)
     _print_results(found, as_json)
 
 

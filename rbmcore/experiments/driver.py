@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from rbmcore.errors import InputError
-from rbmcore.experiments.stored import STORAGE_FAULTS, ExperimentCancelledError, StoredExperiment
+from rbmcore.experiments.stored import STORAGE_FAULTS, ExperimentCancelledError, StoredExperiment, cause_of
 from rbmcore.experiments.workers import Worker, Workers, local_cores, open_workers
 
 POLL_SECONDS, RECOUNT_SECONDS = 0.005, 1.0
@@ -55,9 +55,8 @@ class Driver(ABC):
             except ExperimentCancelledError:
                 pass
             except (OSError, *STORAGE_FAULTS) as error:
-                cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
                 raise InputError(
-                    f"The {experiment.KIND} stopped: {cause}. "
+                    f"The {experiment.KIND} stopped: {cause_of(error)}. "
                     "What has finished is safe: mend that, then resume it."
                 ) from error
 

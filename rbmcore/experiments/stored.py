@@ -5,7 +5,7 @@ import shutil
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
@@ -101,7 +101,7 @@ class StoredExperiment(ABC, Generic[PlanT]):
                 (folder / "trials").mkdir(parents=True)
                 if note.copy:
                     save_dataset(data, folder / "data")
-                with _storage_errors(f"{cls.KIND} {folder.name}"):
+                with _storage_errors(f"The {cls.KIND} could not be saved", "Check its storage and the disk"):
                     optuna.create_study(
                         storage=_storage(folder, storage), study_name=folder.name, direction="maximize"
                     )
@@ -121,13 +121,24 @@ class StoredExperiment(ABC, Generic[PlanT]):
     def data(self) -> Dataset:
         return self.data_note.open(self.folder / "data", f"{self.KIND} {self.id}")
 
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that it depends on: its data, and any SQLite storage that was named."""
+        url = self.storage_url or ""
+        storage = [Path(make_url(url).database or "")] if url.startswith(SQLITE) else []
+        return self.data_note.files + storage
+
+    def _reading_study(self) -> AbstractContextManager[None]:
+        failure = f"The study of {self.KIND} {self.id} cannot be opened"
+        return _storage_errors(failure, "Check its storage, or delete it")
+
     @cached_property
     def study(self) -> optuna.Study:
-        with _storage_errors(f"{self.KIND} {self.id}"):
+        with self._reading_study():
             return optuna.load_study(study_name=self.id, storage=_storage(self.folder, self.storage_url))
 
     def stored_trials(self) -> list[FrozenTrial]:
-        with _storage_errors(f"{self.KIND} {self.id}"):
+        with self._reading_study():
             return self.study.get_trials(deepcopy=False)
 
     @contextmanager
@@ -246,12 +257,19 @@ def _storage(folder: Path, url: str | None) -> optuna.storages.RDBStorage:
     return optuna.storages.RDBStorage(own, engine_kwargs=options)
 
 
+def cause_of(error: BaseException) -> str:
+    """The database's or the system's own words. Optuna calls every failed write invalid data."""
+    while isinstance(error, OptunaError) and error.__cause__:
+        error = error.__cause__
+    cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
+    return str(cause).partition("\n")[0].rstrip(".")
+
+
 @contextmanager
-def _storage_errors(owner: str) -> Iterator[None]:
+def _storage_errors(failure: str, advice: str) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except (*STORAGE_FAULTS, *FAULTS, ImportError, AssertionError) as error:
-        cause = str(getattr(error, "orig", None) or error).partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"The study of {owner} cannot be opened: {cause}. Check its storage, or delete it."
-        ) from error
+        raise InputError(f"{failure}: {cause_of(error)}. {advice}.") from error

@@ -1,6 +1,7 @@
 """What run.json says of a run: everything but its tensors."""
 
 import json
+import os
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,7 @@ from rbmcore.data.storage import dataset_key, open_dataset
 from rbmcore.errors import InputError
 from rbmcore.records import FAULTS, Amount, Moment, read_record, unreadable
 from rbmcore.store.files import TENSOR_FILE
+from rbmcore.store.outputs import source_files
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import balance_note
 from rbmcore.training.methods import METHODS
@@ -103,6 +105,16 @@ class DataNote:
         return cls(
             data.name, data.fingerprint, dict(data.preprocessing), None if known else dataset_key(data)
         )
+
+    @property
+    def files(self) -> list[Path]:
+        """What the data were read from, for `write_output`. Where the place is unknown, also its name."""
+        if self.copy is None:
+            source = CATALOGUE[self.name].source
+            return [path.absolute() for path in source.paths] if source else []
+        paths = source_files(self.preprocessing)
+        unplaced = [path for path in paths if not (path.is_absolute() and os.path.exists(path))]  # noqa: PTH110
+        return [path for path in paths if path.name] + [Path(path.name or self.name) for path in unplaced]
 
     def open(self, copy: Path, user: str) -> Dataset:
         """The very rows that `user` was trained on: the catalogue's, or those in the folder `copy`."""
