@@ -11,7 +11,7 @@ PCD_FEW = {"sampler": "pcd", "centre_hidden": True, "n_labelled": 30}
 
 
 def started(data, method, batches=7, **changes):
-    small = {"n_relevant": 3, "n_irrelevant": 5} if method == "hybrid" else {"n_hidden": 12}
+    small = {"n_relevant": 3, "n_irrelevant": 5} if "hybrid" in method else {"n_hidden": 12}
     common = {"n_train": 250, "epochs": 4, "init_std": 0.1, "device": "cpu"}
     run = Run(data, method_defaults(method).changed(small | common | changes))
     run.advance(batches)
@@ -29,6 +29,10 @@ def started(data, method, batches=7, **changes):
         ("hkmfa-rbm", {"dip": 0, "batches": 0}, CD | OPTIMISER | {"regulariser"}),
         ("hybrid", {}, CD),
         ("hybrid", PCD_FEW | {"alpha": 2, "class_bias_rate": 3}, CD | {"discriminative", "centring"}),
+        ("mfa-hybrid", {"dip": 3}, CD),
+        ("mfa-hybrid", {"dip": 1, "alpha": 2}, CD | {"discriminative", "regulariser", "removal"}),
+        ("mfa-hybrid", PCD_FEW | {"dip": 0}, CD | {"centring", "regulariser", "removal"}),
+        ("mfa-hybrid", {"dip": 0, "n_irrelevant": 0}, CD | {"regulariser"}),
         ("classrbm", PCD_FEW, CD | OPTIMISER | {"discriminative", "centring"}),
         ("mfa-rbm", PCD_FEW | {"dip": 0}, CD | OPTIMISER | {"regulariser", "centring"}),
         ("classrbm", {"cd_steps": 2}, CD | OPTIMISER | {"discriminative"}),

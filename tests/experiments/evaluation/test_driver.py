@@ -66,9 +66,11 @@ def test_all_get_the_same_rows_and_a_rival_scores_as_scikit_learn_does(digits, m
     assert row["difference"]["high"] == pytest.approx(paired.mean() + reach, abs=1e-5)
 
 
-@pytest.mark.parametrize("method", ["hybrid", "mfa-rbm", "logistic"])
+@pytest.mark.parametrize("method", ["hybrid", "mfa-hybrid", "mfa-rbm", "logistic"])
 def test_hidden_labels_change_nothing_and_test_labels_choose_nothing(digits, monkeypatch, method):
-    plan = EvaluationPlan.of("hybrid,mfa-rbm,logistic", "40", [*QUICK, "dip=0", "finetune_epochs=1"])
+    plan = EvaluationPlan.of(
+        "hybrid,mfa-hybrid,mfa-rbm,logistic", "40", [*QUICK, "dip=0", "finetune_epochs=1"]
+    )
     _, hidden, test = dealing = splits.dealt(digits, 0, 40, 150)
     monkeypatch.setattr(splits, "dealt", lambda *given: dealing)
 

@@ -28,6 +28,7 @@ GRID = {"lam": "0,0.5,5", "dip": "3,6"}
     ("method", "vary"),
     [
         ("fda-rbm", {"lam": "0,50", "dip": "0,5,9"}),
+        ("mfa-hybrid", {"mu": "0,30", "lam": "0,0.1", "dip": "3,6"}),
         ("hkmfa-rbm", {"k1": "1,4", "k2": "0,9", "learning_rate": "0.01,0.05"}),
     ],
 )
@@ -45,6 +46,11 @@ def test_sharing_saves_the_epochs_that_the_estimate_says_and_changes_no_result(d
     cost = estimate(digits, shared.plan, 1)
     assert sum(trial.epochs_trained for trial in shared.trials()) == cost.epochs == 2 * (8 + 2 * 5 + 2 * 2)
     assert sum(trial.epochs_trained for trial in alone.trials()) == cost.epochs_from_scratch == 2 * 6 * 8
+
+
+def test_the_joint_model_trains_the_hybrids_epochs_once(digits):
+    sweep = swept(digits, {"mu": "1,30", "k1": "1,3"}, base=tiny(digits, "mfa-hybrid", dip=5))
+    assert sum(trial.epochs_trained for trial in sweep.trials()) == 5 + 4 * 3
 
 
 def test_shared_starts_stay_within_their_room(digits, monkeypatch):
