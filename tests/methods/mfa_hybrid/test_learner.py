@@ -5,9 +5,9 @@ from torch.testing import assert_close
 from rbmcore.models.gradient import dense
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.store import RunStore
+from rbmcore.training.learner import Labelled
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run, twins_of
-from rbmcore.training.learner import Labelled
 from tests.models import specification as spec
 from tests.saved_runs import kept, same_weights
 
