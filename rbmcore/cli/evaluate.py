@@ -67,7 +67,7 @@ def start(
     labels: Annotated[
         str, typer.Option(help="Budgets of labels, such as 100,1000,all. The other rows go unlabelled.")
     ] = "all",
-    repeats: Annotated[int, typer.Option(help="How many splits.")] = 5,
+    repeats: Annotated[int, typer.Option(help="How many splits, or seeds if the data have test rows.")] = 5,
     preset: Annotated[str, typer.Option(help="For those of our methods that have it.")] = "default",
     assignments: Annotated[
         list[str] | None,
@@ -79,8 +79,8 @@ def start(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="That of the first split and its fits (0).")] = None,
     score: Annotated[
-        str, typer.Option(help="What tunes the rivals, and is compared: accuracy or balanced-accuracy.")
-    ] = "accuracy",
+        str | None, typer.Option(help="accuracy, or balanced-accuracy, the default for lopsided classes.")
+    ] = None,
     against: AgainstOption = None,
     outputs: OutputOption = None,
     name: Annotated[str, typer.Option(help="A name for the evaluation.")] = "",
@@ -101,11 +101,13 @@ def start(
     from rbmcore.experiments.evaluation.report import baseline
     from rbmcore.experiments.evaluation.stored import Evaluation
     from rbmcore.store.record import DataNote
+    from rbmcore.training.class_balance import usual_score
 
     changes = [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]
+    data = load_dataset(dataset, **data_options)
+    score = score or usual_score(data)
     plan = EvaluationPlan.of(methods, labels, changes, repeats=repeats, preset=preset, score=score)
     baseline(plan, against)
-    data = load_dataset(dataset, **data_options)
     _check_outputs(outputs, DataNote.of(data).files)
     plan.check(data)
     if data.is_own:

@@ -44,11 +44,22 @@ def balance_note(rows: str, recalls: Mapping[str, float]) -> str:
     return f"Balanced {rows} accuracy {100 * balanced_accuracy(recalls):.1f} %; {recalls_note(recalls)}."
 
 
-def lopsided_warning(data: Dataset, settings: Settings, *, as_flags: bool = False) -> str | None:
+def is_lopsided(data: Dataset) -> bool:
     """For a user's own data. The papers' datasets are scored as the papers score them."""
     counts = np.bincount(data.y_train, minlength=data.n_classes)
-    if not data.is_own or counts.max() < LOPSIDED * counts.min():
+    return data.is_own and bool(counts.max() >= LOPSIDED * counts.min())
+
+
+def usual_score(data: Dataset) -> str:
+    """What sweeps and evaluations go by, unless they are told otherwise."""
+    return "balanced-accuracy" if is_lopsided(data) else "accuracy"
+
+
+def lopsided_warning(data: Dataset, settings: Settings, *, as_flags: bool = False) -> str | None:
+    """What to tell someone who reads an accuracy on lopsided classes."""
+    if not is_lopsided(data):
         return None
+    counts = np.bincount(data.y_train, minlength=data.n_classes)
     large, small = (_shown(data.class_names[label]) for label in (counts.argmax(), counts.argmin()))
     warning = (
         f"The classes are lopsided: class {large} has {counts.max():,} rows and class {small} has "

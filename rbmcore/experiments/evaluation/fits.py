@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 from threadpoolctl import threadpool_limits
 
 from rbmcore.data.dataset import Dataset, Labels
+from rbmcore.data.splits import balanced_order, equal_parts
 from rbmcore.experiments.evaluation.plan import Case, EvaluationPlan
 from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS, scored, tune
 from rbmcore.experiments.scores import ACCURACY
@@ -19,6 +21,7 @@ from rbmcore.training.run import Run
 
 INTERRUPTIBLE_VALUES = 500_000
 """Nothing can interrupt one of scikit-learn's fits, but on a dataset up to this size each is short."""
+TEST_PARTS = 50
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -43,6 +46,10 @@ class Result:
     settings: dict[str, Any] = field(default_factory=dict)
     """All of ours, or those that a rival's tuning chose."""
     failure: str | None = None
+    step: Amount = 0.0
+    """The most that one test row adds to the compared score. Format 1 did not keep it."""
+    parts: list[Amount] = field(default_factory=list)
+    """Where all repeats have the same test rows: what each part of them adds to the compared score."""
 
     @property
     def case(self) -> Case:
@@ -61,6 +68,9 @@ class EvaluationWorker:
         rows = min(len(self.data.y_train), self.plan.n_train or len(self.data.y_train))
         return rows * max(self.data.n_features, 100) <= INTERRUPTIBLE_VALUES
 
+    def uses_cuda(self, case: Case) -> bool:
+        return self.plan.uses_cuda(case.method)
+
     def work(self, case: Case, on_epoch: Callable[[], object] = lambda: None) -> Result:
         rows = self.plan.rows(self.data, case.labels, case.repeat)
         n_rows = len(self.data.y_train) + len(self.data.y_test)
@@ -75,7 +85,19 @@ class EvaluationWorker:
         if predicted is None:
             return result(**facts)
         accuracy, balanced = (scored(rows.y_test, predicted, score) for score in (ACCURACY, BALANCED))
-        return result(accuracy, balanced, **facts)
+        return result(accuracy, balanced, **facts, **self._shares(rows, predicted))
+
+    def _shares(self, rows: Dataset, predicted: Labels) -> dict[str, Any]:
+        """A result's `step` and `parts`. The parts are whole groups, and the same in every fit."""
+        y, counts = rows.y_test, np.bincount(rows.y_test)
+        is_balanced = self.plan.score == BALANCED
+        weights = 1 / (np.count_nonzero(counts) * counts[y]) if is_balanced else np.full(len(y), 1 / len(y))
+        parts = []
+        if self.plan.keeps_test_rows(self.data):
+            groups = None if rows.groups is None else rows.groups[len(rows.y_train) :]
+            parts = equal_parts(balanced_order(y, 0, groups), TEST_PARTS, groups)
+        earned = weights * (predicted == y)
+        return {"step": float(weights.max()), "parts": [float(earned[p].sum()) for p in parts if len(p)]}
 
     def _fit_ours(
         self, case: Case, rows: Dataset, on_epoch: Callable[[], object]
@@ -93,11 +115,12 @@ class EvaluationWorker:
     def _fit_rival(
         self, case: Case, rows: Dataset, on_epoch: Callable[[], object]
     ) -> tuple[Labels | None, dict[str, Any]]:
-        rival, given = RIVALS[case.method], (rows.x_train, rows.y_train, self.plan.seed_of(case.repeat))
+        rival = self.plan.rival(case.method)
+        given = (rows.x_train, rows.y_train, self.plan.seed_of(case.repeat))
         started = time.perf_counter()
-        chosen = tune(rival, *given, self.plan.score, on_epoch)
+        chosen = tune(rival, *given, self.plan.score, on_epoch, rows.train_groups)
         tuned = time.perf_counter()
-        settings = chosen or rival.candidates(self.plan.score)[0]
+        settings = chosen or rival.candidates[0]
         predicted = rival.fit(*given, settings).predict(rows.x_test)
         times = {"seconds": time.perf_counter() - tuned, "tuning_seconds": tuned - started}
         return predicted, times | {"settings": settings, "preset": "" if chosen else DEFAULT}

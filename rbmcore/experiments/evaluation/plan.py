@@ -9,10 +9,11 @@ import numpy as np
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
-from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS
-from rbmcore.experiments.evaluation.splits import dealt, repeat_data
+from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS, Rival
+from rbmcore.experiments.evaluation.splits import comes_with_test_rows, dealt, repeat_data
 from rbmcore.experiments.scores import ACCURACY
-from rbmcore.training.class_balance import lopsided_warning
+from rbmcore.training.class_balance import REMEDY, lopsided_warning
+from rbmcore.training.devices import pick_device, usable_device
 from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import DEFAULT, presets_for, resolve
@@ -56,6 +57,9 @@ class EvaluationPlan:
     preset: str = DEFAULT
     changes: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By method, the settings that differ from the preset."""
+    rules_of_format_1: bool = False
+    """An evaluation that was stored in format 1 goes on as it began. It pools any test rows with the rest,
+    and only the SVM and logistic regression weigh their classes."""
 
     def __post_init__(self) -> None:
         _check_methods(self.methods)
@@ -108,7 +112,26 @@ class EvaluationPlan:
         return (self.seed + repeat) % 2**32
 
     def rows(self, data: Dataset, labels: int, repeat: int = 0) -> Dataset:
-        return repeat_data(data, self.seed_of(repeat), labels, self.n_train)
+        return repeat_data(data, self.seed_of(repeat), labels, self.n_train, self.keeps_test_rows(data))
+
+    def keeps_test_rows(self, data: Dataset) -> bool:
+        return comes_with_test_rows(data) and not self.rules_of_format_1
+
+    def weighs_classes(self, method: str) -> bool:
+        """Under balanced accuracy, every method that can treat the classes equally does so."""
+        if self.score != BALANCED:
+            return False
+        if self.rules_of_format_1:
+            return method in ("svm", "logistic")
+        return method in RIVALS or REMEDY in settings_of(method)
+
+    def rival(self, method: str) -> Rival:
+        return RIVALS[method].weighing_classes() if self.weighs_classes(method) else RIVALS[method]
+
+    def uses_cuda(self, method: str) -> bool:
+        """Whether its fits would take a CUDA device, if there is one."""
+        is_able = method in METHODS and "device" in settings_of(method)
+        return is_able and self.changes.get(method, {}).get("device") != "cpu"
 
     def preset_of(self, data: Dataset, method: str) -> str:
         return self.preset if self.preset in presets_for(data, method) else DEFAULT
@@ -116,13 +139,17 @@ class EvaluationPlan:
     def settings(self, rows: Dataset, method: str, repeat: int = 0) -> Settings:
         """For one of our methods. It trains on all of a split's `rows`, whatever its preset says."""
         fixed = {"n_train": 0, "n_labelled": 0, "validation": 0, "seed": self.seed_of(repeat)}
-        return resolve(rows, method, self.preset_of(rows, method), **self.changes.get(method, {}) | fixed)
+        changes = ({REMEDY: True} if self.weighs_classes(method) else {}) | self.changes.get(method, {})
+        if "device" in changes:
+            changes["device"] = usable_device(changes["device"])
+        return resolve(rows, method, self.preset_of(rows, method), **changes | fixed)
 
     def check(self, data: Dataset) -> None:
         """Refuse now what would stop every fit of a method or a budget."""
-        train, _, test = dealt(data, self.seed, n_train=self.n_train)
+        train, _, test = dealt(data, self.seed, n_train=self.n_train, same_test=self.keeps_test_rows(data))
         if not len(test):
-            raise InputError(f"{data.name} has too few rows to hold any out for testing. Add more rows.")
+            units = "rows" if data.groups is None else "groups of copies or of one id"
+            raise InputError(f"{data.name} has too few {units} to hold any out for testing. Add more.")
         for word, count in (("training rows", self.n_train), *(("labels", each) for each in self.labels)):
             if count and count < data.n_classes:
                 raise InputError(
@@ -143,6 +170,8 @@ class EvaluationPlan:
         for method in self.ours:
             check_size(settings := self.settings(rows, method), data.n_features, data.n_classes)
             check_range(rows.x_train, settings)
+            if self.changes.get(method, {}).get("device") == "cuda":
+                pick_device(Settings(method, device="cuda"))
 
     def warnings(self, data: Dataset, *, as_flags: bool = False) -> list[str]:
         """Whatever would make the results mislead."""

@@ -6,7 +6,7 @@ from typing import Any
 from rbmcore.experiments.evaluation.differences import CONFIDENCE
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import ALL, TITLES, EvaluationPlan
-from rbmcore.experiments.evaluation.rivals import ALL_FOLDS_ROWS, FOLDS, RIVALS, TUNING_ROWS
+from rbmcore.experiments.evaluation.rivals import ALL_FOLDS_ROWS, BALANCED, FOLDS, RIVALS, TUNING_ROWS
 from rbmcore.experiments.scores import SCORES
 from rbmcore.store.record import DataNote
 from rbmcore.training.additions import additions, additions_note
@@ -54,28 +54,40 @@ def tuning(plan: EvaluationPlan, method: str, results: Sequence[Result]) -> str:
         )
         start = "the dataset's defaults" if preset == DEFAULT else f"the preset {preset}"
         return f"not tuned here; {start}" + f", with {changes} as given" * bool(changes)
-    rival = RIVALS[method]
+    rival = plan.rival(method)
     grid = "; ".join(
         f"{name.replace('_', ' ')} {', '.join(sorted(map(as_text, values)))}"
-        for name, values in rival.grid(plan.score).items()
+        for name, values in rival.values.items()
     )
-    return f"the best of {len(rival.candidates(plan.score))} settings ({grid})"
+    return f"the best of {len(rival.candidates)} settings ({grid})"
 
 
-def _splits(plan: EvaluationPlan, data: DataNote, first: Result) -> str:
-    own, splits = data.preprocessing, f"{plan.repeats} stratified split{'s' * (plan.repeats > 1)}"
-    text = (
-        f"Every method has the same {splits} of all {first.n_rows:,} rows (seed {plan.seed}), "
-        f"with {first.n_test:,} test rows in each."
-    )
+def has_same_test_rows(results: Sequence[Result]) -> bool:
+    return any(result.parts for result in results)
+
+
+def _splits(plan: EvaluationPlan, data: DataNote, results: Sequence[Result]) -> str:
+    own, first, plural = data.preprocessing, results[0], "s" * (plan.repeats > 1)
+    if has_same_test_rows(results):
+        text = (
+            f"Every method is tested on the {first.n_test:,} test rows that came with the dataset, "
+            f"after training with {plan.repeats} seed{plural} (from {plan.seed})."
+        )
+    else:
+        about = "about " * (len({result.n_test for result in results}) > 1)
+        text = (
+            f"Every method has the same {plan.repeats} stratified split{plural} of all {first.n_rows:,} rows "
+            f"(seed {plan.seed}), with {about}{first.n_test:,} test rows in each."
+        )
     if plan.n_train:
         text += f" At most {plan.n_train:,} of the others train."
-    if "split" not in own:
-        text += " The dataset's own test rows are pooled with the rest, so these are not published scores."
-    if own:
-        text += " Any scaling is fitted again on each split's training rows."
-    if "fill" in own:
-        text += " Any gaps were filled once, from rows that can be test rows here, and without their labels."
+    if plan.rules_of_format_1:
+        text += (
+            " RBM Lab 0.1 began this evaluation. It pooled any test rows that came with the dataset, filled "
+            "missing values once for all splits, and let copies of a row fall on both sides."
+        )
+    elif own:
+        text += " The preprocessing is fitted on each repeat's training rows."
     return text
 
 
@@ -102,14 +114,19 @@ def _tuning(plan: EvaluationPlan, data: DataNote, results: Sequence[Result]) -> 
             f"{TUNING_ROWS:,}. It is then trained on all its labels."
         )
     if any(result.method in RIVALS and result.preset == DEFAULT for result in results):
-        text += " With one label a class there is nothing to validate on, so there it has its first setting."
-    if plan.ours and not data.preprocessing:
+        text += " With one row or group a class there is nothing to validate on, so it has its first setting."
+    if plan.score == BALANCED and (
+        unweighted := [TITLES[m] for m in plan.methods if not plan.weighs_classes(m)]
+    ):
+        text += f" Classes are not weighted in {listed(unweighted)}."
+    if plan.ours and not data.preprocessing and not has_same_test_rows(results):
         text += " Our defaults were set beforehand, with rows that can be test rows here, which favours ours."
     return text
 
 
 def _departures(plan: EvaluationPlan, results: Sequence[Result]) -> str:
-    text = "Repeated splits" + " and budgets of labels" * (plan.labels != (ALL,)) + "."
+    text = "Repeated seeds" if has_same_test_rows(results) else "Repeated splits"
+    text += " and budgets of labels" * (plan.labels != (ALL,)) + "."
     for method in plan.ours:
         if found := departures(method, [result for result in results if result.method == method]):
             text += f" {TITLES[method]}: {found}."
@@ -130,8 +147,14 @@ def _failures(results: Sequence[Result]) -> str:
 
 def notes(plan: EvaluationPlan, data: DataNote, results: Sequence[Result]) -> dict[str, str]:
     """Paragraphs by their headings. There must be a result."""
-    reading = "One split gives no spread and no interval."
-    if plan.repeats > 1:
+    reading = "One repeat gives no spread and no interval."
+    if plan.repeats > 1 and has_same_test_rows(results):
+        reading = (
+            "± is one standard deviation over the seeds. Differences are paired, with "
+            f"{100 * CONFIDENCE:.0f} % intervals that cover the seeds and the choice of test rows, "
+            "and no allowance for making several."
+        )
+    elif plan.repeats > 1:
         reading = (
             "± is one standard deviation over the splits. Differences are paired, with "
             f"{100 * CONFIDENCE:.0f} % intervals by Nadeau and Bengio's corrected resampled t, "
@@ -139,10 +162,10 @@ def notes(plan: EvaluationPlan, data: DataNote, results: Sequence[Result]) -> di
         )
     found = {
         "Failures": _failures(results),
-        "Splits": _splits(plan, data, results[0]),
+        "Splits": _splits(plan, data, results),
         "Labels": _labels(plan, results),
         "Tuning": _tuning(plan, data, results),
-        "Numbers": f"{reading} Times are seconds a split, on one thread: to train and classify, and to tune.",
+        "Numbers": f"{reading} Times are seconds a fit, on one thread: to train and classify, and to tune.",
         "Not in the papers": _departures(plan, results),
     }
     return {heading: text for heading, text in found.items() if text}

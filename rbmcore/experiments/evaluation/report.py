@@ -6,9 +6,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from rbmcore.errors import InputError
 from rbmcore.experiments.evaluation import protocol
-from rbmcore.experiments.evaluation.differences import BETTER, NOISE, UNKNOWN, WORSE, paired_difference
+from rbmcore.experiments.evaluation.differences import (
+    BETTER,
+    NOISE,
+    UNKNOWN,
+    WORSE,
+    difference_on_same_rows,
+    paired_difference,
+)
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import ALL, TITLES, EvaluationPlan
 from rbmcore.experiments.evaluation.stored import Evaluation
@@ -19,7 +28,7 @@ VERBS = {
     BETTER: "beats",
     WORSE: "loses to",
     NOISE: "is within the noise of",
-    UNKNOWN: "cannot be told apart, on one split, from",
+    UNKNOWN: "cannot be told apart, on so few repeats or test rows, from",
 }
 Fits = dict[str, list[Result]]
 """Those of one budget, by method."""
@@ -33,15 +42,16 @@ def baseline(plan: EvaluationPlan, against: str | None = None) -> str:
 
 
 def _difference(plan: EvaluationPlan, fits: Fits, method: str, other: str) -> dict[str, Any] | None:
-    """Over the splits on which both have a score."""
-    column = SCORES[plan.score].column
-    ours, theirs = (
-        {r.repeat: getattr(r, column) for r in fits[name] if not r.failure} for name in (method, other)
-    )
-    if method == other or not (paired := [ours[each] - theirs[each] for each in ours if each in theirs]):
+    """Over the repeats in which both have a score."""
+    ours, theirs = ({r.repeat: r for r in fits[name] if not r.failure} for name in (method, other))
+    if method == other or not (pairs := [(ours[each], theirs[each]) for each in ours if each in theirs]):
         return None
-    first = fits[method][0]
-    return paired_difference(paired, first.n_rows - first.n_test, first.n_test)._asdict()
+    first, step = pairs[0][0], max(one.step for one, _ in pairs)
+    if first.parts:
+        return difference_on_same_rows([np.subtract(a.parts, b.parts) for a, b in pairs], step)._asdict()
+    column = SCORES[plan.score].column
+    differences = [getattr(a, column) - getattr(b, column) for a, b in pairs]
+    return paired_difference(differences, first.n_rows - first.n_test, first.n_test, step)._asdict()
 
 
 def _summary(plan: EvaluationPlan, method: str, results: Sequence[Result]) -> dict[str, Any]:
@@ -77,8 +87,8 @@ def _verdicts(plan: EvaluationPlan, fits: Fits, against: str, opening: str) -> l
             f"{verb} {protocol.listed(told[verdict])}" for verdict, verb in VERBS.items() if verdict in told
         ]
         if failed := sum(bool(result.failure) for result in fits[method]):
-            clauses.insert(0, f"failed on {failed} of {len(fits[method])} splits")
-            clauses[1:2] = [f"on the rest it {clause}" for clause in clauses[1:2]]
+            clauses.insert(0, f"failed in {failed} of {len(fits[method])} repeats")
+            clauses[1:2] = [f"in the rest it {clause}" for clause in clauses[1:2]]
         if clauses:
             sentences.append(f"{opening}{TITLES[method]} {', and '.join(clauses)}.")
     return sentences
@@ -118,9 +128,12 @@ def report_of(evaluation: Evaluation, against: str | None = None) -> dict[str, A
         "plan": plan.record(),
         "score": SCORES[plan.score].column,
         "against": against,
+        "same_test_rows": protocol.has_same_test_rows(results),
         "results": rows,
         "differences": differences,
         "verdicts": verdicts,
         "notes": notes,
-        "fits": [asdict(result) for result in results],
+        "fits": [
+            {k: v for k, v in asdict(result).items() if k not in ("step", "parts")} for result in results
+        ],
     }

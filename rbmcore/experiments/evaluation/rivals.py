@@ -11,9 +11,10 @@ from sklearn.metrics import accuracy_score, recall_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 from rbmcore.data.dataset import Labels, Rows
-from rbmcore.data.splits import balanced_order
+from rbmcore.data.splits import always_kept, balanced_order, equal_parts
 from rbmcore.experiments.scores import ACCURACY
 
 BALANCED = "balanced-accuracy"
@@ -29,21 +30,23 @@ class Rival(NamedTuple):
     """The estimator, given its training rows, a seed and a candidate's values."""
     values: dict[str, tuple[Any, ...]]
     """The first of each is scikit-learn's default, and wins a tie."""
-    can_weigh_classes: bool = True
 
-    def grid(self, score: str) -> dict[str, tuple[Any, ...]]:
-        weighs = score == BALANCED and self.can_weigh_classes
-        return self.values | ({"class_weight": (None, "balanced")} if weighs else {})
+    def weighing_classes(self) -> "Rival":
+        """The same rival, which also tries each setting with balanced class weights."""
+        return self._replace(values=self.values | {"class_weight": (None, "balanced")})
 
-    def candidates(self, score: str) -> list[Candidate]:
-        return [*ParameterGrid(self.grid(score))]
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [*ParameterGrid(self.values)]
 
     def fit(self, x: Rows, y: Labels, seed: int, candidate: Candidate) -> Any:
+        values = dict(candidate)
+        weights = compute_sample_weight("balanced", y) if values.pop("class_weight", None) else None
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")  # as it is under a small budget
             warnings.filterwarnings("error", "Training interrupted")  # the MLP swallows Ctrl+C
             try:
-                return self.build(x, seed, **candidate).fit(x, y)
+                return self.build(x, seed, **values).fit(x, y, sample_weight=weights)
             except UserWarning as warning:
                 raise KeyboardInterrupt from warning
 
@@ -68,12 +71,7 @@ RIVALS = {
         {"C": (1, 10, 100), "gamma_factor": (1, 0.1, 0.3, 3)},
     ),
     "logistic": Rival("Logistic regression", _logistic, {"C": (1, 0.001, 0.01, 0.1, 10, 100, 1000)}),
-    "mlp": Rival(
-        "MLP",
-        _mlp,
-        {"hidden_units": (100, 300), "alpha": (0.0001, 0.01, 1)},
-        can_weigh_classes=False,
-    ),
+    "mlp": Rival("MLP", _mlp, {"hidden_units": (100, 300), "alpha": (0.0001, 0.01, 1)}),
 }
 
 
@@ -84,19 +82,26 @@ def scored(y: Labels, predicted: Labels, score: str) -> float:
     return float(recall_score(y, predicted, labels=np.unique(y), average="macro"))
 
 
-def tuning_folds(y: Labels, seed: int) -> list[tuple[Labels, Labels]]:
-    """Stratified pairs of training and validation row numbers. A row of each class always trains."""
-    n_classes = len(np.unique(y))
-    order = balanced_order(y, seed)[: max(TUNING_ROWS, 2 * n_classes)]
-    parts = np.array_split(order[n_classes:], FOLDS)[: FOLDS if len(y) <= ALL_FOLDS_ROWS else 1]
+def tuning_folds(y: Labels, seed: int, groups: Labels | None = None) -> list[tuple[Labels, Labels]]:
+    """Stratified pairs of training and validation row numbers. A row or group of each class always trains."""
+    order = balanced_order(y, seed, groups)
+    kept = always_kept(y, order, groups)
+    order = order[: max(TUNING_ROWS, 2 * kept)]
+    parts = equal_parts(order[kept:], FOLDS, groups)[: FOLDS if len(y) <= ALL_FOLDS_ROWS else 1]
     return [(np.setdiff1d(order, held), held) for held in parts if len(held)]
 
 
 def tune(
-    rival: Rival, x: Rows, y: Labels, seed: int, score: str, on_fit: Callable[[], object]
+    rival: Rival,
+    x: Rows,
+    y: Labels,
+    seed: int,
+    score: str,
+    on_fit: Callable[[], object],
+    groups: Labels | None = None,
 ) -> Candidate | None:
     """The candidate that scores best on validation rows, or None if no row can be held out."""
-    candidates, folds = rival.candidates(score), tuning_folds(y, seed)
+    folds = tuning_folds(y, seed, groups)
 
     def validated(candidate: Candidate) -> float:
         predicted = []
@@ -105,4 +110,4 @@ def tune(
             predicted.append(rival.fit(x[train], y[train], seed, candidate).predict(x[held]))
         return scored(np.concatenate([y[held] for _, held in folds]), np.concatenate(predicted), score)
 
-    return max(candidates, key=validated) if folds else None
+    return max(rival.candidates, key=validated) if folds else None

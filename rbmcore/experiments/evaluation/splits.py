@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.data.dataset import Dataset, Labels, Rows
 from rbmcore.data.preparation.encoding import encoded_features
 from rbmcore.data.readers.options import TEST_SHARE
@@ -21,13 +22,28 @@ def held_out_share(data: Dataset) -> float:
     return min(data.preprocessing.get("split", {}).get("test_share", TEST_SHARE), 0.9)
 
 
-def dealt(data: Dataset, seed: int, labels: int = 0, n_train: int = 0) -> tuple[Labels, Labels, Labels]:
+def comes_with_test_rows(data: Dataset) -> bool:
+    """Whether its user or its publisher chose the test rows, which may differ from the rest on purpose.
+
+    If not, they are a random draw of ours, and any other draw is as good.
+    """
+    if data.is_own:
+        return "split" not in data.preprocessing
+    return data.name not in CATALOGUE or CATALOGUE[data.name].source is not None
+
+
+def dealt(
+    data: Dataset, seed: int, labels: int = 0, n_train: int = 0, same_test: bool = False
+) -> tuple[Labels, Labels, Labels]:
     """Numbers among the pooled rows: those that keep their label, those that lose it, and the test rows.
 
-    The test rows follow from the seed alone, and a larger budget of `labels` holds every smaller one.
+    The test rows are the dataset's own with `same_test`, and otherwise follow from the seed alone.
+    A larger budget of `labels` holds every smaller one.
     """
-    dealing = Settings(validation=held_out_share(data), seed=seed, n_labelled=labels, n_train=n_train)
-    return deal(pooled_labels(data), dealing)
+    dealing, y = Settings(validation=0, seed=seed, n_labelled=labels, n_train=n_train), pooled_labels(data)
+    if same_test:
+        return *deal(data.y_train, dealing)[:2], np.arange(len(data.y_train), len(y))
+    return deal(y, dealing.changed({"validation": held_out_share(data)}), groups=data.groups)
 
 
 def fitted_scaling(data: Dataset) -> str | None:
@@ -46,9 +62,11 @@ def _refitted(data: Dataset, x_train: Rows, kind: str) -> dict[str, Any]:
     return {"scaling": scaling}
 
 
-def repeat_data(data: Dataset, seed: int, labels: int = 0, n_train: int = 0) -> Dataset:
+def repeat_data(
+    data: Dataset, seed: int, labels: int = 0, n_train: int = 0, same_test: bool = False
+) -> Dataset:
     """One split as a dataset. It does not hold the hidden labels, and is scaled without its test rows."""
-    shown, hidden, test = dealt(data, seed, labels, n_train)
+    shown, hidden, test = dealt(data, seed, labels, n_train, same_test)
     x, y = np.concatenate([data.x_train, data.x_test]), pooled_labels(data)
     spare = x[:0] if data.x_unlabelled is None else data.x_unlabelled
     if kind := fitted_scaling(data):
@@ -62,4 +80,6 @@ def repeat_data(data: Dataset, seed: int, labels: int = 0, n_train: int = 0) -> 
         x_test=x[test],
         y_test=y[test],
         x_unlabelled=unlabelled if len(unlabelled) else None,
+        groups=None if data.groups is None else data.groups[np.concatenate([shown, test])],
+        x_raw=None,
     )

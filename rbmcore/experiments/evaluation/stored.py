@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from rbmcore.experiments.evaluation.fits import Result
 from rbmcore.experiments.evaluation.plan import TITLES, EvaluationPlan
@@ -14,17 +17,22 @@ from rbmcore.training.settings import Settings
 NAMED_IN_A_TITLE = 2
 
 
+def _plan_of_format_1(plan: dict[str, Any]) -> dict[str, Any]:
+    """Only format 1 lacks this field."""
+    return {"rules_of_format_1": True} | plan
+
+
 @dataclass(frozen=True)
 class EvaluationRecord:
     name: Name
     created: Moment
     storage: str | None
     data: DataNote
-    plan: EvaluationPlan
+    plan: Annotated[EvaluationPlan, BeforeValidator(_plan_of_format_1)]
 
 
 class Evaluation(StoredExperiment[EvaluationPlan]):
-    KIND, COMMAND, RECORD, FORMAT_VERSION = "evaluation", "evaluate", EvaluationRecord, 1
+    KIND, COMMAND, RECORD, FORMAT_VERSION = "evaluation", "evaluate", EvaluationRecord, 2
 
     @property
     def title(self) -> str:

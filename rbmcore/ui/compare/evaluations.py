@@ -28,7 +28,7 @@ def show() -> None:
     for each in evaluations:
         labels[each.id] = label_of(each.title, each.id)
         when, repeats = "running" if each.id in running else run_list.when(each.created), each.plan.repeats
-        captions.append(f"{repeats} split{'s' * (repeats > 1)} · {when}")
+        captions.append(f"{repeats} repeat{'s' * (repeats > 1)} · {when}")
     with st.sidebar:
         pick_one("Evaluations", labels, captions, shown, open_evaluation)
         for evaluation_id, problem in problems.items():

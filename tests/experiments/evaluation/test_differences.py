@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rbmcore.experiments.evaluation.differences import BETTER, NOISE, UNKNOWN, WORSE, paired_difference
+from rbmcore.experiments.evaluation.differences import (
+    BETTER,
+    NOISE,
+    UNKNOWN,
+    WORSE,
+    difference_on_same_rows,
+    paired_difference,
+)
 
 
 def test_the_interval_is_the_paired_t_interval_widened_for_the_overlap():
@@ -20,8 +27,8 @@ def test_the_interval_is_the_paired_t_interval_widened_for_the_overlap():
 @pytest.mark.parametrize(
     ("differences", "verdict"),
     [
-        ([0.1, 0.11, 0.12], BETTER),
-        ([-0.1, -0.11, -0.12], WORSE),
+        ([0.2, 0.21, 0.22], BETTER),
+        ([-0.2, -0.21, -0.22], WORSE),
         ([0.5], UNKNOWN),
         ([0, 0, 0], NOISE),
         ([0.95 - 0.9, 0.85 - 0.8], NOISE),  # one row of twenty, twice
@@ -30,3 +37,21 @@ def test_the_interval_is_the_paired_t_interval_widened_for_the_overlap():
 )
 def test_verdicts(differences, verdict):
     assert paired_difference(differences, 80, 20).verdict == verdict
+
+
+def test_losing_a_split_never_improves_the_verdict():
+    always, mostly = (paired_difference([0.01] * wins + [0] * (20 - wins), 400, 100) for wins in (20, 19))
+    assert always.verdict == mostly.verdict == NOISE
+    assert always.p_value < mostly.p_value
+
+
+@pytest.mark.parametrize("seed_noise", [0, 0.03])
+def test_on_the_same_test_rows_equal_methods_are_seldom_told_apart(seed_noise):
+    random = np.random.default_rng(0)
+
+    def verdict(lead):
+        rows = random.choice([1, -1, 0], (50, 8), p=[0.05 + lead, 0.05, 0.9 - lead]).sum(1) / 400
+        return difference_on_same_rows(rows + random.normal(0, seed_noise / 50, (5, 1)), 1 / 400).verdict
+
+    assert 0.01 < np.mean([verdict(0) != NOISE for _ in range(400)]) < 0.08
+    assert np.mean([verdict(0.15) == BETTER for _ in range(20)]) > 0.9

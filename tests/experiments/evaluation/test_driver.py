@@ -141,7 +141,7 @@ def test_failed_fits_are_counted_and_left_out_of_the_pairs(digits, monkeypatch):
     assert report["differences"][0]["mean"] == pytest.approx(
         (scores[0] - scores[1] + scores[4] - scores[5]) / 2
     )
-    assert report["verdicts"][0] == "Plain RBM failed on 1 of 3 splits."
+    assert report["verdicts"][0] == "Plain RBM failed in 1 of 3 repeats."
     assert "Lower the learning rate" in report["notes"]["Failures"]
 
 
@@ -152,7 +152,7 @@ def test_one_label_a_class_leaves_a_rival_untuned_and_says_so(digits):
 def test_damaged_and_newer_records_are_named(digits):
     evaluation = Evaluation.create(digits, EvaluationPlan(("nn",)))
     record = json.loads((path := evaluation.folder / "evaluation.json").read_text())
-    for change, message in (({"format": 2}, "newer"), ({"plan": {"methods": ["gone"]}}, "damaged")):
+    for change, message in (({"format": 3}, "newer"), ({"plan": {"methods": ["gone"]}}, "damaged")):
         path.write_text(json.dumps(record | change))
         with pytest.raises(InputError, match=message):
             Evaluation(evaluation.folder)
@@ -176,3 +176,34 @@ def test_the_time_left_follows_each_methods_finished_fits():
     svm = replace(hybrid, method="svm", seconds=1, tuning_seconds=3)
     assert seconds_left(plan, [hybrid], 1) is None
     assert [seconds_left(plan, [hybrid, svm], workers) for workers in (1, 2, 8)] == [28, 14, 10]
+
+
+def test_given_test_rows_are_kept_but_format_1_goes_on_pooling_them(tmp_path):
+    x, y = np.random.default_rng(0).normal(size=(80, 3)), np.arange(80) % 2
+    x[:, 0] += 9 * y
+    x[60:, 1] += 9
+    y[60:] = 1 - y[60:]  # the test rows come from elsewhere, and only pooling can learn them
+    np.savez(tmp_path / "shifted.npz", x_train=x[:60], y_train=y[:60], x_test=x[60:], y_test=y[60:])
+    data = load_dataset(tmp_path / "shifted.npz")
+    report = evaluate(data, "nn,pca", repeats=2)
+    assert all(fit["n_test"] == 20 and fit["accuracy"] <= 0.5 for fit in report["fits"])
+    assert (report["same_test_rows"], report["differences"][0]["verdict"]) == (True, "within the noise")
+
+    folder = Evaluation.create(data, EvaluationPlan(("nn",), repeats=1)).folder
+    record = json.loads((folder / "evaluation.json").read_text())
+    del record["plan"]["rules_of_format_1"]
+    (folder / "evaluation.json").write_text(json.dumps(record | {"format": 1}))
+    run_evaluation(stored := Evaluation(folder), workers=1)
+    assert stored.results()[0].accuracy > 0.8
+
+
+def test_lopsided_classes_are_weighed_by_every_method_that_can(tmp_path, monkeypatch):
+    monkeypatch.setattr(rivals, "MLP_EPOCHS", 3)
+    y = (np.arange(100) < 10).astype(int)
+    np.savez(tmp_path / "rare.npz", x=np.random.default_rng(0).normal(y[:, None], 1, (100, 3)), y=y)
+    report = evaluate(
+        load_dataset(tmp_path / "rare.npz"), "hybrid,mlp,nn", assignments=["epochs=2"], repeats=1
+    )
+    hybrid, mlp, _ = (fit["settings"] for fit in report["fits"])
+    assert (report["score"], hybrid["balance_classes"]) == ("balanced_accuracy", True)
+    assert "class_weight" in mlp and "not weighted in 1-NN" in report["notes"]["Tuning"]

@@ -6,7 +6,7 @@ import pytest
 
 from rbmcore import load_dataset
 from rbmcore.experiments.evaluation import rivals
-from rbmcore.experiments.evaluation.splits import dealt, pooled_labels, repeat_data
+from rbmcore.experiments.evaluation.splits import comes_with_test_rows, dealt, pooled_labels, repeat_data
 
 
 def test_splits_are_stratified_and_budgets_nest_with_the_same_test_rows(digits):
@@ -50,3 +50,17 @@ def test_rivals_validate_on_rows_that_they_did_not_train_on(n_rows, sizes):
     folds = rivals.tuning_folds(y, 0)
     assert [(len(train), len(held)) for train, held in folds] == sizes
     assert all(set(y[train]) == {0, 1, 2} and not set(train) & set(held) for train, held in folds)
+
+
+def test_only_a_split_of_our_own_is_drawn_again(digits):
+    assert not comes_with_test_rows(digits)
+    assert all(comes_with_test_rows(replace(digits, name=name)) for name in ("pendigits", "made by hand"))
+
+
+def test_a_group_is_on_one_side_of_a_split_and_of_a_rivals_folds(digits):
+    data = replace(digits, groups=np.random.default_rng(0).integers(0, 200, 1797))
+    rows = repeat_data(data, 1, 300)
+    assert not set(rows.train_groups) & set(data.groups[dealt(data, 1)[2]])
+    folds = rivals.tuning_folds(rows.y_train, 0, rows.train_groups)
+    assert len(folds) == 3
+    assert not any(set(rows.train_groups[train]) & set(rows.train_groups[held]) for train, held in folds)
