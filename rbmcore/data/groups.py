@@ -18,7 +18,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import gammainc
 
-from rbmcore.data.dataset import Labels
+from rbmcore.data.dataset import Labels, digest_of
 
 EXCESS, SIGNIFICANCE = 10, 0.01
 """Identical pairs are copies if there are this many times more than expected, at this p-value."""
@@ -137,8 +137,15 @@ def _pairs_by_chance(x: Any, columns: Labels, hashes: Hashes) -> float:
     identical pair. Counting them allows for columns that depend on each other.
     """
     n, identical = len(hashes), _pairs(hashes)
+    seen, redundant = set(), set()
+    for place, variable in enumerate(_variables(x, columns)):
+        codes, values = pd.factorize(variable)
+        if (partition := digest_of(codes)) in seen and len(values) ** 2 <= n:
+            redundant.add(place)  # a category that another column gives too, as a code does beside its name
+            hashes = hashes - variable
+        seen.add(partition)
     near_misses, odds = 1, 0.0  # starting at 1, so that seeing none in a tiny table proves nothing
-    for variable in _variables(x, columns):
+    for variable in (each for place, each in enumerate(_variables(x, columns)) if place not in redundant):
         near_misses += _pairs(hashes - variable) - identical
         odds += n**2 / (2 * _pairs(variable) + n) - 1
     return near_misses / odds if odds else float(identical)

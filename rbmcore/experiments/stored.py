@@ -98,7 +98,8 @@ class StoredExperiment(ABC, Generic[PlanT]):
         record |= {"data": vars(note), "plan": plan.record()}
         try:
             try:
-                (folder / "trials").mkdir(parents=True)
+                folder.mkdir(0o700 if storage else 0o777, parents=True)  # a URL can hold a password
+                (folder / "trials").mkdir()
                 if note.copy:
                     save_dataset(data, folder / "data")
                 with _storage_errors(f"The {cls.KIND} could not be saved", "Check its storage and the disk"):

@@ -28,6 +28,7 @@ BY_CHANCE = {
     "standardised one-hot": lambda rng: (one_hot(categories(rng, columns=7)) - 0.3) / 0.4,
     "sparse one-hot": lambda rng: sparse.csr_matrix(one_hot(categories(rng))),
     "a redundant column": lambda rng: categories(rng)[:, [0, 1, 2, 3, 3]],
+    "every column twice": lambda rng: np.tile(categories(rng), 2) * np.arange(1, 9),
     "votes": votes,
     "one column": lambda rng: rng.integers(18, 90, (500, 1)),
     "empty rows": lambda rng: rng.random((500, 30)) * (rng.random((500, 1)) < 0.5),

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -15,6 +14,7 @@ from rbmcore.errors import InputError
 from rbmcore.experiments.reproduction import provenance
 from rbmcore.experiments.reproduction.plan import Job
 from rbmcore.experiments.reproduction.results import Record, Results
+from rbmcore.records import NewerFormatError, check_format
 from rbmcore.store.files import pack, unpack, write_whole
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
@@ -117,11 +117,16 @@ class Runner:
             self.on_progress(trainer.epoch / max(trainer.planned_epochs, 1))
 
         train = partial(run.train, measure=False, callbacks=[after_epoch])
-        with suppress(OSError, ValueError, KeyError):  # no checkpoint, or a damaged one
+        try:
             tensors, fields = unpack(checkpoint.read_bytes())
             version, (*identity, saved_on) = fields["identity"]
-            if (version, saved_on) == (CHECKPOINT_FORMAT, device) and work.is_this(*identity):
+            check_format(version, CHECKPOINT_FORMAT, str(checkpoint))
+            if saved_on == device and work.is_this(*identity):
                 run.load_state(State(fields["record"], tensors))
+        except NewerFormatError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError):
+            pass  # with no checkpoint, or a damaged one, the run starts again
         if not trainer.step:
             self._prefixes.fast_forward(Timeline(run), work.data.fingerprint, train)
         return train()

@@ -53,6 +53,9 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(results, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         Runner(results, interrupt).run(work)
+    with monkeypatch.context() as older, pytest.raises(InputError, match="newer RBM Lab"):
+        older.setattr(runner, "CHECKPOINT_FORMAT", 0)
+        Runner(results).run(work)
     shares = []
     record = Runner(results, shares.append).run(work)
     assert shares == [0.75, 1]

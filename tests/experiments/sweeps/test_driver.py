@@ -251,6 +251,7 @@ def test_a_database_stays_in_its_folder_and_is_found_from_another(digits, tmp_pa
     sweep = Sweep.create(digits, Plan.of(tiny(digits), {"lam": "1"}), home=here, storage=storage)
     run_sweep(sweep, workers=1)
     assert ((here if storage else sweep.folder) / "study.db").is_file()
+    assert not (storage and os.name == "posix" and sweep.folder.stat().st_mode & 0o077)
     monkeypatch.chdir(tmp_path)
     assert len(Sweep(sweep.folder).trials()) == 1
 
