@@ -196,17 +196,31 @@ def _choose(sweep: "Sweep", number: int | None) -> None:
 
 def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> None:
     from rbmcore.experiments.scores import ACCURACY
-    from rbmcore.experiments.sweeps.trials import best_trial, describe, ranked, spread_words
+    from rbmcore.experiments.sweeps.trials import Trial, best_trial, describe, ranked, spread_words
+    from rbmcore.experiments.sweeps.verdict import standings, verdict
     from rbmcore.training.additions import additions_note
     from rbmcore.training.settings import as_text
 
     plan, trials, choice = sweep.plan, ranked(sweep.trials()), sweep.choice
     status = sweep.status(len(trials))
+    found, baselines = standings(plan, trials, sweep.validation_groups), sweep.baselines()
+
+    def row(trial: Trial) -> dict[str, Any]:
+        facts = {name: value for name, value in asdict(trial).items() if name != "hits"}
+        return facts | {"score": trial.score, "spread": trial.spread, "ties_with_best": found.ties(trial)}
+
+    def remark(trial: Trial) -> str:
+        if trial.score is None:
+            return f"{trial.state}. {trial.failure or ''}"
+        return "ties with the best" * (trial is not trials[0] and found.ties(trial))
+
     if as_json:
-        rows = {t.number: asdict(t) | {"score": t.score, "spread": t.spread} for t in trials}
+        rows = {trial.number: row(trial) for trial in trials}
         best = best_trial(trials)
         result = {"sweep": sweep.id, "status": status, "best": rows[best.number] if best else None}
         result |= {"score": plan.score, "not_in_papers": plan.additions}
+        result |= {"baselines": {title: one.score for title, one in baselines.items()}}
+        result |= {"verdict": verdict(plan, found, baselines)}
         print(json.dumps(result | {"chosen": choice, "trials": [*rows.values()]}))
         return
     print(f"{sweep.title} ({sweep.id}): {status}, {len(trials)} of {plan.n_trials} trials")
@@ -219,13 +233,17 @@ def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> No
                 trial.number,
                 *(as_text(trial.params[axis.name]) for axis in plan.axes),
                 metric.number(trial.score, trial.spread),
-                "" if trial.score is not None else f"{trial.state}. {trial.failure or ''}",
+                remark(trial),
             )
             for trial in trials[:most]
         ),
     )
     if most and len(trials) > most:
         print(f"... and {len(trials) - most} more: rbmcore sweep show {sweep.id}")
+    for title, one in baselines.items():
+        print(f"{title}: {one.state if one.score is None else metric.text(one.score, one.spread)}")
+    for sentence in verdict(plan, found, baselines):
+        print(sentence)
     for chosen in (trial for trial in trials if choice and trial.number == choice["trial"]):
         assert choice
         print(

@@ -1,9 +1,8 @@
 """The loop that sweeps and evaluations share: it hands fits to workers, and passes back their outcomes."""
 
-import itertools
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
 from rbmcore.errors import InputError
@@ -39,6 +38,10 @@ class Driver(ABC):
     def waiting(self) -> Iterator[Steps]:
         """The trials that are not finished."""
 
+    def closing(self) -> list[Steps]:
+        """What is left to fit once every trial is finished."""
+        return []
+
     def run(self, workers: int | None, scheduler: str | None, report: OnProgress) -> None:
         """Train the trials that are not finished, until all are or the experiment is cancelled."""
         experiment = self.experiment
@@ -46,12 +49,13 @@ class Driver(ABC):
             raise InputError(f"The {experiment.KIND} needs at least 1 worker, not {workers}.")
         with experiment.held():
             self.load()
-            if (left := experiment.plan.n_trials - self.n_finished) <= 0:
+            if (left := experiment.plan.n_trials - self.n_finished) <= 0 and not self.closing():
                 return
-            count = min(workers or local_cores(), left)
+            count = min(workers or local_cores(), max(left, 1))
             try:
                 with open_workers(self.worker(), count, scheduler, experiment.stop_if_cancelled) as pool:
-                    self._drive(pool, report)
+                    self._drive(pool, self.waiting(), report)
+                    self._drive(pool, self.closing(), report)
             except ExperimentCancelledError:
                 pass
             except (OSError, *STORAGE_FAULTS) as error:
@@ -60,17 +64,19 @@ class Driver(ABC):
                     "What has finished is safe: mend that, then resume it."
                 ) from error
 
-    def _drive(self, pool: Workers, report: OnProgress) -> None:
-        waiting = self.waiting()
+    def _drive(self, pool: Workers, trials: Iterable[Steps], report: OnProgress) -> None:
+        waiting, is_drained = iter(trials), False
         active: dict[Any, Steps] = {}
         count, recount_at = 0, 0.0
-        while self.n_finished < self.experiment.plan.n_trials:
+        while active or not is_drained:
             self.experiment.stop_if_cancelled()
             if time.monotonic() >= recount_at:  # a cluster grows and shrinks
                 count, recount_at = pool.capacity(), time.monotonic() + RECOUNT_SECONDS
                 report(self.n_finished, count)
-            for steps in itertools.islice(waiting, max(count - len(active), 0)):
-                if first := next(steps, None):
+            for _ in range(count - len(active)):
+                if (steps := next(waiting, None)) is None:
+                    is_drained = True
+                elif first := next(steps, None):
                     active[pool.submit(first)] = steps
             if not (ready := [future for future in active if future.done()]):
                 time.sleep(POLL_SECONDS)

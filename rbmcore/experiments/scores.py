@@ -5,6 +5,9 @@ import statistics
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.models.likelihood import pseudo_likelihood
 from rbmcore.training.learner import Labelled
@@ -21,6 +24,8 @@ class Estimate(NamedTuple):
     value: float
     error: float
     """Its standard error over the rows."""
+    hits: NDArray[np.bool_] | None = None
+    """For an accuracy, whether each row was classified right."""
 
 
 class SweepScore(NamedTuple):
@@ -61,12 +66,13 @@ def _share(hits: int, count: int) -> Estimate:
 
 
 def _accuracy(run: Run, rows: Labelled) -> Estimate:
-    return _share(int((run.predict(rows.x) == rows.y).sum()), len(rows.y))
+    hits = (run.predict(rows.x) == rows.y).cpu().numpy()
+    return _share(int(hits.sum()), len(hits))._replace(hits=hits)
 
 
 def _balanced_accuracy(run: Run, rows: Labelled) -> Estimate:
     counts = class_hits(run.predict(rows.x), rows.y).values()
-    recalls, errors = zip(*(_share(*pair) for pair in counts), strict=True)
+    recalls, errors, _ = zip(*(_share(*pair) for pair in counts), strict=True)
     return Estimate(statistics.fmean(recalls), math.hypot(*errors) / len(errors))
 
 

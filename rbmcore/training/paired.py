@@ -48,16 +48,19 @@ def signed(value: float, digits: int = 1) -> str:
     return f"{round(value, digits) + 0:+.{digits}f}".replace("-", "−")
 
 
-def difference_on_rows(hits: ArrayLike, other_hits: ArrayLike, best_of: int = 1) -> PairedDifference:
+def difference_on_rows(
+    hits: ArrayLike, other_hits: ArrayLike, best_of: int = 1, groups: ArrayLike | None = None
+) -> PairedDifference:
     """One model's accuracy less another's. Each of the hits says whether a model got a row right.
 
     If the first was picked as the `best_of` several, the interval is wider, to allow for its luck.
+    Rows that share one of the `groups`, such as one patient's, are not counted as independent.
     """
     ours, theirs = np.asarray(hits, bool), np.asarray(other_hits, bool)
     if ours.shape != theirs.shape or not ours.size:
         raise ValueError(f"Hits must be on the same rows, but there are {ours.size} and {theirs.size}.")
-    error = _row_errors(ours[None], theirs)[0]
-    return PairedDifference(float(ours.mean() - theirs.mean()), float(_critical(best_of, np.inf) * error))
+    (error,), freedom = _row_errors(ours[None], theirs, groups)
+    return PairedDifference(float(ours.mean() - theirs.mean()), float(_critical(best_of, freedom) * error))
 
 
 def difference_over_seeds(
@@ -77,12 +80,12 @@ def difference_unpaired(
     return PairedDifference(scores[0] - scores[1], float(_critical(best_of, np.inf) * np.hypot(*errors)))
 
 
-def behind_best_on_rows(hits: ArrayLike) -> list[PairedDifference]:
+def behind_best_on_rows(hits: ArrayLike, groups: ArrayLike | None = None) -> list[PairedDifference]:
     """Each model's accuracy less the best one's, from (models, rows) hits."""
     table = np.asarray(hits, bool)
     means = table.mean(1)
     order = _best_first(means)
-    return _behind_best(means, _row_errors(table[order], table[order[0]]), np.inf)
+    return _behind_best(means, *_row_errors(table[order], table[order[0]], groups))
 
 
 def behind_best_over_seeds(scores: ArrayLike, n_rows: int) -> list[PairedDifference]:
@@ -108,15 +111,22 @@ def _critical(pairs: ArrayLike, freedom: ArrayLike) -> Numbers:
     return -stdtrit(np.clip(freedom, 1, 1e6), FALSE_ALARMS / (2 * np.maximum(pairs, 1)))
 
 
-def _row_errors(hits: NDArray[np.bool_], other_hits: NDArray[np.bool_]) -> Numbers:
-    """The standard error of each model's difference from the other.
+def _row_errors(
+    hits: NDArray[np.bool_], other_hits: NDArray[np.bool_], groups: ArrayLike | None
+) -> tuple[Numbers, float]:
+    """The standard error of each model's difference from the other, and its degrees of freedom.
 
     Only rows on which the two disagree count. Half a row is added to each of the four outcomes, as Agresti
     and Min (2005) do, so that a handful of disagreements does not pass for certainty.
     """
     won, lost = (hits & ~other_hits).sum(1) + 0.5, (~hits & other_hits).sum(1) + 0.5
     count = hits.shape[1] + 2
-    return np.sqrt(won + lost - (won - lost) ** 2 / count) / count
+    if groups is None:
+        return np.sqrt(won + lost - (won - lost) ** 2 / count) / count, np.inf
+    gains, members = hits.astype(float) - other_hits, np.unique(groups, return_inverse=True)[1]
+    totals = np.array([np.bincount(members, gain - gain.mean()) for gain in gains])
+    freedom = max(totals.shape[1] - 1, 1)
+    return np.sqrt(np.square(totals).sum(1) * (freedom + 1) / freedom + 1) / count, freedom
 
 
 def _repeat_errors(scores: Numbers, n_rows: int) -> tuple[Numbers, Numbers]:

@@ -79,8 +79,13 @@ def setting_widget(
     key: str,
     usual: float | None = None,
     up_to: int | None = None,
+    bounded: bool = True,
 ) -> None:
-    """A slider around `usual` or from 0 `up_to`, if either is given; otherwise a box for exact values."""
+    """A slider around `usual` or from 0 `up_to`, if either is given; otherwise a box for exact values.
+
+    A `bounded` box keeps a value out of range to itself, and the page goes on with the last good one.
+    A form with a button that starts something must hear of such a value, and refuse it.
+    """
     when = "It can change mid-run." if setting.live else "A change needs a restart."
     common: dict[str, Any] = {"label": setting.title, "help": f"{setting.help} {when}"}
     if isinstance(setting.default, bool):
@@ -106,7 +111,7 @@ def setting_widget(
         kind = type(setting.default)
         if kind is float:
             common |= {"format": "%g", "step": float(f"{abs(setting.default) or 1:.0e}") / 5}
-        low, high = map(kind, setting.bounds)
+        low, high = map(kind, setting.bounds) if bounded else (None, None)
         controlled(
             st.number_input, key, value, on_change, min_value=low, max_value=high, required=True, **common
         )

@@ -60,3 +60,17 @@ def test_a_wild_failure_does_not_hide_the_differences_between_the_others():
     assert [each.verdict for each in paired.behind_best_unpaired([0.9, 0.89, 0.8], [0.01] * 3)] == [
         *(NOISE, NOISE, WORSE)
     ]
+
+
+def test_copies_of_a_row_count_as_one():
+    rng, groups = np.random.default_rng(0), np.arange(400) // 8
+    samples = [equal_models(rng, 2, 50)[:, groups] for _ in range(500)]
+    assert share_called_different(paired.behind_best_on_rows(hits) for hits in samples) > 0.3
+    assert 0.02 < share_called_different(paired.behind_best_on_rows(hits, groups) for hits in samples) < 0.08
+
+
+def test_the_luckiest_of_many_is_not_called_better_than_an_equal_control():
+    rng, found = np.random.default_rng(0), []
+    for control, *others in (equal_models(rng, 13) for _ in range(500)):
+        found.append([paired.difference_on_rows(max(others, key=np.sum), control, best_of=12)])
+    assert share_called_different(found) < 0.05

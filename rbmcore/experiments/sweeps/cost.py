@@ -109,6 +109,7 @@ def estimate(data: Dataset, plan: Plan, workers: int) -> Cost:
     workers = min(workers, plan.n_trials)
     copies = min(workers, plan.n_trials / len(starts))  # each worker trains the shared epochs for itself
     training = plan.repeats * (own_seconds + copies * shared_seconds) / workers
+    training += plan.repeats * own_seconds / plan.n_trials  # the control, which costs about one trial
     return Cost(
         trials=plan.n_trials,
         fits=plan.n_trials * plan.repeats,

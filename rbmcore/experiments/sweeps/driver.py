@@ -10,6 +10,7 @@ from optuna.trial import TrialState
 
 from rbmcore.experiments.driver import Driver, OnProgress, Steps
 from rbmcore.experiments.stored import RESULT
+from rbmcore.experiments.sweeps.baselines import Baseline, baselines_for
 from rbmcore.experiments.sweeps.fits import Fit, Outcome, TrialWorker
 from rbmcore.experiments.sweeps.models import drop_worst_models, save_model
 from rbmcore.experiments.sweeps.plan import MAX_TRIALS, Params
@@ -20,6 +21,8 @@ from rbmcore.experiments.sweeps.trials import (
     DIVERGED,
     PRUNED,
     REFUSED,
+    Trial,
+    best_trial,
     distribution,
     result_of,
 )
@@ -70,6 +73,34 @@ class _SweepDriver(Driver):
 
     def waiting(self) -> Iterator[Steps]:
         return self._tpe_trials() if self.plan.search == "tpe" else self._grid_trials()
+
+    def closing(self) -> list[Steps]:
+        trials, done = self.sweep.trials(), self.sweep.baselines()
+        if (best := best_trial(trials)) is None:
+            return []
+        wanted = baselines_for(self.plan, best.params, self.sweep.data).items()
+        return [self._baseline(*item, best, trials) for item in wanted if item[1].title not in done]
+
+    def _baseline(self, name: str, baseline: Baseline, best: Trial, trials: list[Trial]) -> Steps:
+        """It is not trained again if it was one of the trials."""
+        plan, settings = self.plan, baseline.settings(self.plan, best.params)
+        if same := next(
+            (t for t in trials if t.score is not None and plan.settings(t.params) == settings), None
+        ):
+            result = self.known[_key(same.params)] | {"number": same.number}
+        else:
+            outcomes: list[Outcome] = []
+            state = COMPLETE
+            for repeat in range(plan.repeats):
+                fit = Fit(baseline.settings(plan, best.params, repeat), repeat % plan.folds, plan.folds)
+                outcomes.append((yield fit._replace(score=plan.score)))
+                if outcomes[-1].failure:
+                    state = REFUSED if outcomes[-1].refused else DIVERGED
+                    break
+            result = result_of(state, outcomes, sum(each.epochs_trained for each in outcomes)) | {
+                "number": -1
+            }
+        self.study.set_user_attr(name, result | {"title": baseline.title})
 
     def _grid_trials(self) -> Iterator[Steps]:
         """A grid's trial enters the study finished, in one transaction."""

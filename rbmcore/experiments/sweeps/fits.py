@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.experiments.scores import ACCURACY, SCORES
@@ -45,6 +47,8 @@ class Outcome(NamedTuple):
     filters: bytes | None = None
     error: float | None = None
     """The score's standard error."""
+    hits: str = ""
+    """For an accuracy, a bit for each held-out row that was classified right, in hexadecimal."""
 
 
 class TrialWorker:
@@ -85,14 +89,16 @@ class TrialWorker:
             self._prefixes.at_least = fit.folds
             ready = self._prefixes.fast_forward(timeline, (fit.fold, settings.epochs), train)
         train(shared + fit.part * (trainer.planned_epochs - shared) if fit.part < 1 else math.inf)
-        assert split.task.validation is not None
-        score, error = (
-            (None, None) if trainer.failure else SCORES[fit.score].measure(run, split.task.validation)
+        held_out = run.split.task.validation
+        assert held_out is not None
+        score, error, hits = (
+            (None, None, None) if trainer.failure else SCORES[fit.score].measure(run, held_out)
         )
         return Outcome(
             score=score,
             error=error,
-            n_scored=len(split.task.validation.y),
+            hits="" if hits is None else np.packbits(hits).tobytes().hex(),
+            n_scored=len(held_out.y),
             curve=tuple((point["epoch"], point["accuracy"]) for point in run.history if "accuracy" in point),
             epochs_trained=trainer.epoch - ready,
             failure=trainer.failure,

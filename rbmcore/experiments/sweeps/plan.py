@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -41,6 +41,8 @@ class Plan:
     """For TPE: stop trials that fall below the median of the earlier ones."""
     score: str = ACCURACY
     """A name in `SCORES`."""
+    only: Sequence[str] = ()
+    """If given, the grid's only trials, each as its axes' values with commas between."""
 
     def __post_init__(self) -> None:
         if self.search not in SEARCHES:
@@ -51,6 +53,7 @@ class Plan:
             raise InputError(
                 f"{self.base.method} has no score {self.score!r:.60}. Choose from {', '.join(offered)}."
             )
+        object.__setattr__(self, "only", tuple(self.only))
         if not self.metric.is_percent and "visible" in self.names:
             raise InputError(
                 "Gaussian units give densities and Bernoulli units probabilities, so their likelihoods "
@@ -79,7 +82,9 @@ class Plan:
 
     @property
     def n_trials(self) -> int:
-        return self.tpe_trials if self.search == "tpe" else math.prod(len(axis.values) for axis in self.axes)
+        if self.search == "tpe":
+            return self.tpe_trials
+        return len(self.only) or math.prod(len(axis.values) for axis in self.axes)
 
     @property
     def repeats(self) -> int:
@@ -97,9 +102,12 @@ class Plan:
         found = additions(lowest, ({axis.name: axis.values[-1]} for axis in self.axes))
         return found | {axis.name: axis.text for axis in self.axes if axis.name in found}
 
+    def _point(self, text: str) -> tuple[Any, ...]:
+        return tuple(axis.setting.parse(word) for axis, word in zip(self.axes, text.split(","), strict=True))
+
     def grid(self) -> list[Params]:
         """Every trial: those that share epochs are neighbours, and those that share the fewest come first."""
-        rows = itertools.product(*(axis.values for axis in self.axes))
+        rows = [*map(self._point, self.only)] or itertools.product(*(axis.values for axis in self.axes))
 
         def place(params: Params) -> tuple[list[Any], int]:
             early = [
@@ -161,6 +169,7 @@ class Plan:
 
     def record(self) -> dict[str, Any]:
         values = {name: value for name, value in vars(self).items() if name not in ("base", "axes")}
+        values["only"] = [*self.only]
         return values | {"base": vars(self.base), "vary": {axis.name: axis.text for axis in self.axes}}
 
     @classmethod

@@ -1,6 +1,6 @@
 """What a sweep stores, as pydantic checks it: sweep.json, choice.json and each trial's result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -9,7 +9,8 @@ from optuna.trial import FrozenTrial
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt, ValidateAs
 
 from rbmcore.experiments.stored import RESULT
-from rbmcore.experiments.sweeps.plan import Plan
+from rbmcore.experiments.sweeps.baselines import CONTROL, RAW
+from rbmcore.experiments.sweeps.plan import Params, Plan
 from rbmcore.experiments.sweeps.trials import Trial
 from rbmcore.records import FAULTS, Amount, Moment
 from rbmcore.store.record import DataNote, Name
@@ -23,6 +24,7 @@ class _PlanRecord(BaseModel, extra="allow"):
     folds: int
     seeds: int
     prune: bool
+    only: list[str] = []
 
     def plan(self) -> Plan:
         base = self.base | {"device": usable_device(self.base["device"])}
@@ -55,6 +57,20 @@ class _TrialResult(BaseModel):
     epochs_trained: Amount
     failure: str | None
     error: Amount | None = None
+    hits: Annotated[str, Field(pattern="^([0-9a-f]{2})*$")] = ""
+
+    def trial(self, plan: Plan, number: int, params: Params) -> Trial:
+        stored = Trial(number, params, **{name: getattr(self, name) for name in _TrialResult.model_fields})
+        if stored.score is not None:
+            if len(stored.scores) != plan.repeats or not stored.n_scored:
+                raise ValueError("a complete trial lacks a repeat, or its rows")
+            _ = stored.spread  # which raises for an accuracy beyond 1
+        return stored
+
+
+class _BaselineResult(_TrialResult):
+    title: str
+    number: int
 
 
 def finished(plan: Plan, trials: Iterable[FrozenTrial]) -> list[Trial]:
@@ -64,8 +80,15 @@ def finished(plan: Plan, trials: Iterable[FrozenTrial]) -> list[Trial]:
         with suppress(*FAULTS):
             result = _TrialResult.model_validate(trial.user_attrs[RESULT])
             params = {axis.name: axis.setting.check(trial.params[axis.name]) for axis in plan.axes}
-            stored = Trial(trial.number, params, **dict(result))
-            if stored.score is not None and len(stored.scores) == 1:
-                _ = stored.spread  # which raises for an accuracy beyond 1, or on no rows
-            found.append(stored)
+            found.append(result.trial(plan, trial.number, params))
+    return found
+
+
+def finished_baselines(plan: Plan, attributes: Mapping[str, Any]) -> dict[str, Trial]:
+    """By title. One has the number of the trial that it equals, or else -1."""
+    found = {}
+    for name in (CONTROL, RAW):
+        with suppress(*FAULTS):
+            result = _BaselineResult.model_validate(attributes[name])
+            found[result.title] = result.trial(plan, result.number, {})
     return found

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import optuna
 import pandas as pd
+from numpy.typing import NDArray
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from rbmcore.experiments.scores import share_error
@@ -32,6 +34,12 @@ class Trial:
     failure: str | None
     error: float | None = None
     """The standard error of the first repeat's score. Released trials lack it, and have an accuracy."""
+    hits: str = ""
+    """As in an `Outcome`. Only a trial of one fit keeps them."""
+
+    @property
+    def row_hits(self) -> NDArray[np.bool_]:
+        return np.unpackbits(np.frombuffer(bytes.fromhex(self.hits), np.uint8), count=self.n_scored) > 0
 
     @property
     def score(self) -> float | None:
@@ -72,6 +80,7 @@ def result_of(state: str, outcomes: Sequence[Outcome], epochs_trained: float) ->
         "epochs_trained": epochs_trained,
         "failure": outcomes[-1].failure,
         "error": outcomes[0].error,
+        "hits": outcomes[0].hits if len(outcomes) == 1 else "",
     }
 
 

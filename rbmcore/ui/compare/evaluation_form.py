@@ -79,6 +79,7 @@ def show_form(open_evaluation: Callable[[str], None]) -> None:
         ours, preset, changes = _ours(draft, key)
     with columns[2]:
         rivals, score, workers = _rivals(draft)
+    draft.check()
     if not ours + rivals:
         st.info("Pick the methods to evaluate.", icon=":material/balance:")
         return

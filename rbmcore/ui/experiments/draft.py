@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,8 @@ FORM_PREFIX = "new."
 """What the URL's keys for the entries start with."""
 FIXED, VALUES, VARIED = "set.", "values.", "vary"
 """The prefix of a fixed setting's entry, that of a swept setting's, and the entry that lists the swept."""
+LARGEST_NUMBER = 2**53 - 1
+"""What a number box can hold."""
 OUTDATES = {
     "dataset": ("preset", FIXED),
     "method": ("preset", FIXED, "grid", VARIED),
@@ -34,6 +36,8 @@ class SweepDraft:
     page: str
     from_lab: dict[str, str]
     entries: dict[str, str]
+    faults: list[str] = field(default_factory=list)
+    """What is wrong with the counts drawn in this run of the page."""
 
     def enter(self, name: str, text: object) -> None:
         outdated = OUTDATES.get(name, ())
@@ -50,6 +54,21 @@ class SweepDraft:
             with suppress(KeyError, InputError):
                 changes[name] = SETTINGS[name].parse(self.entries[FIXED + name])
         return changes
+
+    def refused(self, method: str) -> dict[str, Any]:
+        """The numbers that were entered for fixed settings, and are out of range."""
+        found, accepted = {}, self.fixed(method)
+        for name, setting in settings_of(method).items():
+            if setting.bounds and name not in accepted:
+                with suppress(KeyError, ValueError):
+                    if abs(value := type(setting.default)(self.entries[FIXED + name])) < LARGEST_NUMBER:
+                        found[name] = value
+        return found
+
+    def check(self, *faults: str) -> None:
+        """Refuse to go on while a box holds a value out of range."""
+        if found := [*self.faults, *faults]:
+            raise InputError(" ".join(found))
 
     def _widget(self, widget: Callable[..., Any], name: str, value: Any, **more: Any) -> Any:
         controlled(widget, f"{self.page}.{name}", value, partial(self.enter, name), **more)
@@ -85,12 +104,14 @@ class SweepDraft:
         return self.text("name", "Name", "", max_chars=LONGEST_NAME, **look)
 
     def count(self, name: str, label: str, default: int, most: int, **more: Any) -> int:
-        """A box for a whole number from 1 to `most`."""
+        """A box for a whole number from 1 to `most`. `check` refuses any other."""
         value = default
         with suppress(KeyError, ValueError):
-            value = min(max(int(self.entries[name]), 1), most)
-        limits = {"min_value": 1, "max_value": most, "required": True}
-        return self._widget(st.number_input, name, value, label=label, **limits, **more)
+            value = min(max(int(self.entries[name]), -LARGEST_NUMBER), LARGEST_NUMBER)
+        self._widget(st.number_input, name, value, label=label, required=True, **more)
+        if not 1 <= value <= most:
+            self.faults.append(f"{label} must be from 1 to {most}, not {value}.")
+        return min(max(value, 1), most)
 
     def toggle(self, name: str, label: str, **more: Any) -> bool:
         """A switch that starts on."""
@@ -108,6 +129,7 @@ def current_draft(page: str = "tune", *, only_the_dataset: bool = False) -> Swee
     others = {name: text for name, text in query.items() if not name.startswith(FORM_PREFIX)}
     linked = {name.removeprefix(FORM_PREFIX): text for name, text in query.items() if name not in others}
     draft = st.session_state.setdefault(f"{page}.draft", SweepDraft(page, from_lab, linked or dict(from_lab)))
+    draft.faults = []
     if session.went_back():
         draft.from_lab, draft.entries = from_lab, linked or dict(from_lab)
     elif draft.from_lab != from_lab:

@@ -7,12 +7,13 @@ from typing import Any
 
 import streamlit as st
 
+from rbmcore.errors import InputError
 from rbmcore.store import Checkpointer, SavedRun
 from rbmcore.store.folder import new_id
 from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.declarations import ESSENTIAL, Setting
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import Settings, settings_of
+from rbmcore.training.settings import SETTINGS, Settings, as_text, settings_of
 from rbmcore.ui import session
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.widgets import setting_widget
@@ -51,7 +52,20 @@ def settings_grid(
             columns = st.columns(across, vertical_alignment="bottom")
         with columns[number % across]:
             value = changes.get(setting.name, getattr(settings, setting.name))
-            setting_widget(setting, value, partial(on_change, setting.name), key=f"{key}.{setting.name}")
+            setting_widget(
+                setting, value, partial(on_change, setting.name), key=f"{key}.{setting.name}", bounded=False
+            )
+
+
+def out_of_range(changes: Mapping[str, Any]) -> list[str]:
+    """A sentence for each value that its setting does not allow."""
+    found = []
+    for name, value in changes.items():
+        try:
+            SETTINGS[name].check(value)
+        except InputError:
+            found.append(f"{SETTINGS[name].title} must be {SETTINGS[name].allowed}, not {as_text(value)}.")
+    return found
 
 
 def branch_dialog(saved: SavedRun, shown_epoch: float) -> None:
@@ -65,9 +79,9 @@ def _dialog(saved: SavedRun, first_epoch: int, draft: _Draft) -> None:
     with guarded():
         left, right = st.columns([1, 2])
         marks = "".join(f" Its {name} is at epoch {at}." for name, at in saved.milestones.items())
-        epoch = left.number_input(
-            "From epoch", 0, int(saved.epoch), first_epoch, help=f"The branch shares all before this.{marks}"
-        )
+        about = f"The branch shares all before this.{marks}"
+        asked = left.number_input("From epoch", value=first_epoch, help=about, required=True)
+        epoch = min(max(asked, 0), int(saved.epoch))
         name = right.text_input("Name", max_chars=LONGEST_NAME, placeholder="By default, what you change")
         then = saved.settings_at(epoch)
         wanted = then
@@ -82,11 +96,19 @@ def _dialog(saved: SavedRun, first_epoch: int, draft: _Draft) -> None:
                 settings_grid(others, wanted, draft.changes, draft.changes.__setitem__, draft.key)
         if epoch:
             st.caption("To change the number of units, the seed or the rows, branch from epoch 0.")
-        wanted = wanted.changed({s.name: draft.changes[s.name] for s in free if s.name in draft.changes})
-        with st.container():  # always there, so that a warning does not make the button anew
-            if advice := METHODS[wanted.method].learner.advice(wanted):
+        changes = {s.name: draft.changes[s.name] for s in free if s.name in draft.changes}
+        faults = [f"From epoch must be from 0 to {int(saved.epoch)}, not {asked}."] * (asked != epoch)
+        faults += out_of_range(changes)
+        wanted = wanted if faults else wanted.changed(changes)
+        with st.container():  # always there, so that a message does not make the button anew
+            if faults:
+                st.error(plain(" ".join(faults)), icon=":material/error:")
+            elif advice := METHODS[wanted.method].learner.advice(wanted):
                 st.warning(plain(advice))
-        if st.button("Train the branch", f"{draft.key}.train", type="primary", icon=":material/play_arrow:"):
+        pressed = st.button(
+            "Train the branch", f"{draft.key}.train", type="primary", icon=":material/play_arrow:"
+        )
+        if pressed and not faults:
             with working(f"Going back to epoch {epoch}"):
                 if draft.branch_id is None:
                     made = wanted.difference(then)

@@ -19,7 +19,7 @@ from rbmcore.ui.datasets import choices, open_data
 from rbmcore.ui.experiments import control
 from rbmcore.ui.experiments.draft import VALUES, VARIED, SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.runs.branching import settings_grid
+from rbmcore.ui.runs.branching import out_of_range, settings_grid
 from rbmcore.ui.text import plain
 from rbmcore.ui.visitor import visitor_home
 
@@ -124,7 +124,9 @@ def show_form(open_sweep: Callable[[str], None]) -> None:
         options, workers = _search(draft, base.method, folds)
     with st.expander("Settings that stay fixed"):
         fixed = [setting for name, setting in settings_of(base.method).items() if name not in vary]
-        settings_grid(fixed, base, {}, draft.fix, "tune.fixed", across=4)
+        refused = {name: value for name, value in draft.refused(base.method).items() if name not in vary}
+        settings_grid(fixed, base, refused, draft.fix, "tune.fixed", across=4)
+    draft.check(*out_of_range(refused))
 
     if not vary:
         st.info("Pick at least one setting to vary.", icon=":material/tune:")
