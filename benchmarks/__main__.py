@@ -21,6 +21,8 @@ BENCHMARKS = {  # imported when run: each needs other packages
     "likelihood": "generation:likelihood",
     "time-to-quality": "generation:time_to_quality",
     "few-labels": "few_labels:run",
+    "unfamiliar": "model_file:unfamiliar",
+    "small-classifier": "model_file:small_classifier",
     "watching": "watching:run",
     "stalls": "stalls:run",
     "guards": "guards:run",

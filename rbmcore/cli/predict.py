@@ -18,5 +18,5 @@ def command(
     *,
     data_options: dict[str, Any],
 ) -> None:
-    """Classify new rows or images: their ids, class names and any probabilities."""
+    """Classify new rows or images: their ids, labels, any probabilities, and which are unfamiliar."""
     answer_rows(model, file, data_options, "predictions", output)

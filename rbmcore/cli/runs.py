@@ -22,7 +22,7 @@ RunArgument = Annotated[
 ]
 RunsArgument = Annotated[list[str], typer.Argument(metavar="RUN...", help="Ids or names.")]
 EpochOption = Annotated[
-    int | None, typer.Option(min=0, help="For the model, filters and features; by default the last.")
+    int | None, typer.Option(min=0, help="For the model, filters, features and code; by default the last.")
 ]
 ShowOption = Annotated[
     Literal["weights", "excites"],
@@ -203,21 +203,26 @@ def export(
     ] = None,
     epoch: EpochOption = None,
     show: ShowOption = "weights",
-    training_features: Annotated[
-        bool, typer.Option(help="Put them in the model file of a method that classifies by 1-NN.")
-    ] = True,
+    with_rows: Annotated[
+        bool,
+        typer.Option(
+            "--with-training-rows/--no-training-features",
+            help="Keep the exact 1-NN in the model file. The training rows can be rebuilt from it.",
+        ),
+    ] = False,
 ) -> None:
     """Write a run's model, the whole run as a .zip, or its curves, filters, features or code."""
-    from rbmcore.viz.exports.menu import BARE_MODEL, pick, run_menu
+    from rbmcore.store.outputs import check_output
+    from rbmcore.viz.exports.menu import WITH_ROWS, pick, run_menu
 
     ending = file.suffix.lower().removeprefix(".")
     saved = _read(run)
     menu = run_menu(_store(), saved, epoch, show)
-    if not training_features and BARE_MODEL in menu:
-        menu["model"] = menu[BARE_MODEL]
-    chosen = pick(menu, what, ending)
+    menu["model"] = menu[WITH_ROWS if with_rows else "model"]
+    chosen = pick(menu, "model" if what == "bare-model" else what, ending)
+    check_output(file, saved.data.files)
     write_file(file, made(chosen, ending), saved.data.files)
-    warn([f"{chosen.note} --no-training-features leaves them out."] if chosen.note else [])
+    warn(filter(None, [chosen.note, chosen.report()]))
 
 
 @command.command("import")

@@ -1,6 +1,7 @@
 """`rbmcore train`."""
 
 import json
+import math
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -54,8 +55,10 @@ def describe(result: dict[str, Any]) -> str:
     return "\n".join(filter(None, [*lines, additions_note(result["not_in_papers"], as_flags=True)]))
 
 
-def finish(run: "Run", checkpointer: "Checkpointer | None", as_json: bool, all_rows: bool) -> None:
-    """Train to the end and print the result."""
+def finish(
+    run: "Run", checkpointer: "Checkpointer | None", as_json: bool, all_rows: bool, stop_at: int | None = None
+) -> None:
+    """Train to the end, or until `stop_at` batches are done, and print the result."""
     from rbmcore.training.progress import progress_bar
 
     run.may_sample = not all_rows
@@ -77,7 +80,10 @@ def finish(run: "Run", checkpointer: "Checkpointer | None", as_json: bool, all_r
     with progress_bar("Epochs", "epoch {:g} of {}") as bar:
         report = partial(run.trainer.report_to, bar)
         measure = run.measuring(max(run.trainer.planned_epochs // SAVED_SCORES, 1))
-        run.train(measure=False, callbacks=[report, measure, save] if checkpointer else [report])
+        until = math.inf if stop_at is None else stop_at // run.trainer.batches_per_epoch
+        run.train(until, measure=False, callbacks=[report, measure, save] if checkpointer else [report])
+        if stop_at is not None:
+            run.advance(stop_at - run.trainer.step)
         run.score()
     problem = save(force=True)
     result = run.summary() | {"run": checkpointer.id if checkpointer and not problem else None}
@@ -100,6 +106,9 @@ def command(
     at: Annotated[
         list[str] | None,
         typer.Option(metavar="STEP:KEY=VALUE", help="Change a setting after that many batches. Repeatable."),
+    ] = None,
+    stop_at: Annotated[
+        int | None, typer.Option(min=0, metavar="STEP", help="Stop after that many batches of the plan.")
     ] = None,
     seed: SeedOption = None,
     name: Annotated[str, typer.Option(help="A name for the saved run.")] = "",
@@ -137,4 +146,4 @@ def command(
     checkpointer = Checkpointer(RunStore(), run, name) if keep else None
     if data.is_own:
         print(preview(data), file=sys.stderr)
-    finish(run, checkpointer, as_json, all_rows)
+    finish(run, checkpointer, as_json, all_rows, stop_at)

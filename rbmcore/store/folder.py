@@ -130,11 +130,7 @@ class RunStore:
     ) -> tuple[Run, SavedRun]:
         saved = self.read(run_id)
         device = device or usable_device(saved.settings.device)
-        batches = saved.batches_per_epoch  # a run in training is saved, and shown, within an epoch too
-        if epoch is not None and not (
-            0 <= epoch <= saved.epoch and round(epoch * batches) / batches == epoch
-        ):
-            raise InputError(f"The epoch must be a whole number from 0 to {int(saved.epoch)}, not {epoch:g}.")
+        saved.check_epoch(epoch)
         data = self.data(saved)
         while True:
             try:

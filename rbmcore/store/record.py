@@ -186,6 +186,12 @@ class SavedRun:
     def additions(self) -> dict[str, Any]:
         return additions(self.initial_settings, (event.changes for event in self.events))
 
+    def check_epoch(self, epoch: float | None) -> None:
+        """Refuse an epoch that the run has not been at. None stands for its last."""
+        batches = self.batches_per_epoch  # a run in training is saved, and shown, within an epoch too
+        if epoch is not None and not (0 <= epoch <= self.epoch and round(epoch * batches) / batches == epoch):
+            raise InputError(f"The epoch must be a whole number from 0 to {int(self.epoch)}, not {epoch:g}.")
+
     def settings_at(self, epoch: float) -> Settings:
         settings = self.initial_settings
         for step, changes in self.events:

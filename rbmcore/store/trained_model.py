@@ -1,58 +1,64 @@
-"""A trained model on its own: it takes raw rows, and lives in one file with no training rows in it."""
+"""A trained model on its own: it answers raw rows, and is saved as one file."""
 
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from rbmcore import work
 from rbmcore.data.preprocessor import NewRows, Preprocessor
 from rbmcore.errors import InputError
 from rbmcore.models.base import Classifier, Model
 from rbmcore.models.module import TorchModule
-from rbmcore.records import FAULTS
-from rbmcore.store.files import pack, unpack, write_whole
+from rbmcore.store import handover
 from rbmcore.store.folder import RunStore
-from rbmcore.training.learner import Labelled
+from rbmcore.store.model_file import SUFFIX, ModelFile, decode, encode, model_from
+from rbmcore.store.outputs import source_files, write_output
+from rbmcore.training.calibration import calibrate
+from rbmcore.training.learner import Labelled, Task
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
-from rbmcore.training.scoring import in_blocks, predict
-from rbmcore.training.settings import Settings
+from rbmcore.training.scoring import in_blocks, nearest_rows
 from rbmcore.training.split import as_tensor
-
-FORMAT_VERSION, KIND, SUFFIX = 1, "rbmcore model", ".safetensors"
-FEATURES, LABELS = "training_features", "training_labels"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TrainedModel:
+class TrainedModel(ModelFile):
     """Weights, preprocessing and names. `rbmcore.load_model` gives one.
 
     Its methods take raw rows: a DataFrame, whose columns are matched by name, an array, or the path of any
     file that `load_dataset` reads, with that function's options. Labels are not needed.
     """
 
-    model: Model
-    settings: Settings
-    preprocessor: Preprocessor
-    neighbours: Labelled | None = None
-    """The training rows' features and labels, if the model classifies by 1-NN."""
+    task: Task | None = None
+    """The rows that a run's model learnt from. They are used to make its file, and are not written."""
+    sources: tuple[Path, ...] = ()
+    """The files of those rows, which `save` never replaces."""
 
     @classmethod
     def of(cls, run: Run) -> "TrainedModel":
-        """A copy of a run's model as it stands."""
-        tensors = {name: tensor.cpu().clone() for name, tensor in run.model.tensors().items()}
-        model, neighbours = _model(run.settings, tensors), None
-        if not isinstance(model, Classifier):
-            x, y = run.split.task.train
-            neighbours = Labelled(in_blocks(run.model.features, x).cpu(), y.cpu())
-        return cls(model, run.settings, Preprocessor.of(run.data), neighbours)
+        """A copy of a run's model as it stands. It answers as the run does, by 1-NN if the run does."""
+        model = model_from(run.settings, {name: t.cpu().clone() for name, t in run.model.tensors().items()})
+        calibration = calibrate(run.model, run.split.task, run.settings)
+        known = cls(model, run.settings, Preprocessor.of(run.data), run.trainer.epoch, calibration)
+        return replace(
+            known.learnt_from(_on_cpu(run.split.task)), sources=tuple(source_files(run.data.preprocessing))
+        )
+
+    def learnt_from(self, task: Task) -> "TrainedModel":
+        """With what follows from its training rows: which rows are familiar, and any neighbours for 1-NN."""
+        neighbours = None
+        if self.preprocessor.class_names and not isinstance(self.model, Classifier):
+            neighbours = Labelled(in_blocks(self.model.features, task.train.x), task.train.y)
+        return replace(self, task=task, neighbours=neighbours, familiarity=handover.familiarity_of(task))
 
     def __repr__(self) -> str:
         sizes = f"{self.preprocessor.n_features} features, {len(self.classes_)} classes"
@@ -60,7 +66,12 @@ class TrainedModel:
 
     @property
     def classes_(self) -> NDArray[Any]:
+        """The labels, with the type that they had in training."""
         return np.array(self.preprocessor.class_names, dtype=object)
+
+    @property
+    def can_predict(self) -> bool:
+        return isinstance(self.model, Classifier) or bool(self.classifier or self.neighbours)
 
     def read(self, rows: Any, **options: Any) -> NewRows:
         """Raw rows in the model's units. Whatever was ignored or converted is warned of."""
@@ -71,36 +82,65 @@ class TrainedModel:
             warnings.warn(note, UserWarning, stacklevel=3)
         return read
 
+    @cached_property
+    def _in_float64(self) -> Model:
+        """In float32, the last digits of a row's answer would depend on how many rows came with it."""
+        return model_from(self.settings, {name: t.double() for name, t in self.model.tensors().items()})
+
+    def _apply(self, answer: Callable[[Any, Tensor], Tensor], rows: NewRows) -> Tensor:
+        return in_blocks(lambda x: answer(self._in_float64, x.double()), as_tensor(rows.x))
+
     def transform(self, rows: Any, **options: Any) -> NDArray[np.float32]:
         """The features: (n_rows, n_units)."""
-        return in_blocks(self.model.features, as_tensor(self.read(rows, **options).x)).numpy()
+        return self._apply(lambda model, x: model.features(x).float(), self.read(rows, **options)).numpy()
+
+    def _class_numbers(self, rows: NewRows) -> NDArray[np.int64]:
+        if not self.can_predict:
+            raise InputError("This model was saved without labels or a classifier, so it can only transform.")
+        with work.job("Classifying"):
+            if self.neighbours:
+                found = self.neighbours.y[nearest_rows(self.neighbours.x, as_tensor(self.transform(rows)))]
+            elif small := self.classifier:
+                found = self._apply(lambda model, x: small.predict(model.features(x)), rows)
+            else:
+                found = self._apply(lambda model, x: model.class_scores(x).argmax(1), rows)
+        return found.numpy()
 
     def predict(self, rows: Any, **options: Any) -> NDArray[Any]:
-        """Each row's class name."""
-        if self.neighbours is None and not isinstance(self.model, Classifier):
-            raise InputError(
-                "This model classifies by the nearest training row, but was exported without its training "
-                "features, so it can only transform. Export it again with them."
-            )
-        x = as_tensor(self.read(rows, **options).x)
-        with work.job("Classifying"):
-            predicted = predict(self.model, x, self.neighbours, as_features=True)
-        return self.classes_[predicted.numpy()]
+        """Each row's label, one of `classes_`."""
+        return self.classes_[self._class_numbers(self.read(rows, **options))]
 
     def predict_proba(self, rows: Any, **options: Any) -> NDArray[np.float32]:
-        """P(y | x): (n_rows, n_classes), in the order of `classes_`."""
+        """The calibrated P(y | x): (n_rows, n_classes), in the order of `classes_`."""
         if not isinstance(self.model, Classifier):
             title = METHODS[self.settings.method].title
-            raise InputError(f"{title} classifies by the nearest training row, and has no probabilities.")
-        return in_blocks(self.model.class_probabilities, as_tensor(self.read(rows, **options).x)).numpy()
-
-    def prediction_table(self, rows: Any, **options: Any) -> pd.DataFrame:
-        """Each row's id, its `prediction` and, where the model has them, a `p_CLASS` for each class."""
+            raise InputError(f"{title} has no P(y | x) of its own, and so no probabilities. Use predict.")
         read = self.read(rows, **options)
-        table = pd.DataFrame({"prediction": self.predict(read)})
+        return self._apply(
+            lambda model, x: model.class_probabilities(x, self.calibration).float(), read
+        ).numpy()
+
+    def unfamiliar(self, rows: Any, **options: Any) -> NDArray[np.bool_]:
+        """True for each row that is unlike the training rows, as about 1 % of held-out rows are."""
+        if self.familiarity is None:
+            raise InputError(
+                "This model cannot tell unfamiliar rows: it is from RBM Lab 0.1, or had too few rows."
+            )
+        return self.familiarity.unfamiliar(self.read(rows, **options).x)
+
+    def prediction_table(self, rows: Any, *, as_text: bool = False, **options: Any) -> pd.DataFrame:
+        """Each row's id, its `prediction`, any `p_CLASS`, and whether it is `unfamiliar` or was `filled`.
+
+        `as_text` spells the labels as the training file did, such as +1 or 1.50.
+        """
+        read = self.read(rows, **options)
+        labels = np.array(self.preprocessor.class_names, object) if as_text else self.classes_
+        table = pd.DataFrame({"prediction": labels[self._class_numbers(read)]})
         if isinstance(self.model, Classifier):
-            names = [f"p_{name}" for name in self.classes_]
+            names = [f"p_{name}" for name in self.preprocessor.class_names]
             table = table.join(pd.DataFrame(self.predict_proba(read), columns=names))
+        if self.familiarity:
+            table["unfamiliar"] = self.unfamiliar(read)
         return _with_ids(table, read)
 
     def feature_table(self, rows: Any, **options: Any) -> pd.DataFrame:
@@ -114,57 +154,28 @@ class TrainedModel:
         return TorchModule(self.model)
 
     def without_training_features(self) -> "TrainedModel":
-        return replace(self, neighbours=None)
+        """The model that `save` writes by default, with a small classifier in place of any 1-NN."""
+        return replace(handover.without_training_rows(self, self.task), task=None)
 
-    def to_bytes(self) -> bytes:
-        return pack(
-            self.model.tensors() | dict(zip((FEATURES, LABELS), self.neighbours or (), strict=False)),
-            format=FORMAT_VERSION,
-            kind=KIND,
-            settings={"method": self.settings.method} | self.settings.used(),
-            preprocessor=self.preprocessor.record(),
-        )
+    def to_bytes(self, *, with_training_rows: bool = False) -> bytes:
+        return encode(self if with_training_rows else self.without_training_features())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        write_whole(Path(path), self.to_bytes())
+    def save(self, path: str | os.PathLike[str], *, with_training_rows: bool = False) -> None:
+        """Write the model file. `with_training_rows` keeps the exact 1-NN, which gives those rows away."""
+        content = self.to_bytes(with_training_rows=with_training_rows)
+        write_output(Path(path).expanduser(), content, self.sources)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "TrainedModel":
-        """The model in a file, checked so that it cannot fail later."""
-        try:
-            tensors, fields = unpack(content)
-            if fields["kind"] == KIND and fields["format"] > FORMAT_VERSION:
-                raise InputError("This model was exported by a newer RBM Lab. Upgrade to open it.")
-            settings, preprocessor = (
-                Settings(**fields["settings"]),
-                Preprocessor.from_record(fields["preprocessor"]),
-            )
-            neighbours = Labelled(tensors.pop(FEATURES), tensors.pop(LABELS)) if FEATURES in tensors else None
-            found = cls(_model(settings, tensors), settings, preprocessor, neighbours)
-            if fields["kind"] == KIND and found._is_sound():
-                return found
-        except InputError:
-            raise
-        except FAULTS:
-            pass
-        raise InputError("This file is not an exported model, or is damaged. Export the model again.")
-
-    def _is_sound(self) -> bool:
-        model, x = self.model, torch.zeros(1, self.preprocessor.n_features)
-        width, n_classes = model.features(x).shape[1], len(self.classes_)
-        if not all(tensor.isfinite().all() for tensor in model.tensors().values()):
-            return False
-        if isinstance(model, Classifier):
-            return model.class_scores(x).shape[1] == n_classes
-        if self.neighbours is None:
-            return True
-        features, y = self.neighbours
-        is_labels = y.dtype == torch.int64 and y.ndim == 1 and 0 <= y.min() <= y.max() < n_classes
-        return bool(is_labels and features.shape == (len(y), width) and features.isfinite().all())
+        return cls(**vars(decode(content)))
 
 
-def _model(settings: Settings, tensors: dict[str, torch.Tensor]) -> Model:
-    return METHODS[settings.method].learner.model_type.from_tensors(tensors, settings.visible == "gaussian")
+def _on_cpu(task: Task) -> Task:
+    train, validation = (
+        rows and Labelled(rows.x.cpu(), rows.y.cpu()) for rows in (task.train, task.validation)
+    )
+    assert train
+    return Task(train, task.n_classes, validation, None if task.unlabelled is None else task.unlabelled.cpu())
 
 
 def _with_ids(table: pd.DataFrame, rows: NewRows) -> pd.DataFrame:
@@ -177,7 +188,7 @@ def load_model(
 ) -> TrainedModel:
     """The model in an exported .safetensors file, or that of the run with this id or name.
 
-    It takes raw rows and answers with class names. `epoch` and `folder` are for a run, as in `load_run`.
+    It takes raw rows and answers with labels. `epoch` and `folder` are for a run, as in `load_run`.
     """
     path = Path(model).expanduser()
     if isinstance(model, str) and path.suffix.lower() != SUFFIX and not os.path.isfile(path):  # noqa: PTH113

@@ -11,13 +11,13 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rbmcore.live.scheduler import scheduler
-from rbmcore.ui.text import plain
-from rbmcore.ui.working import BAR_SECONDS, FREE_SECONDS
+from rbmcore.ui.text import guarded, plain
+from rbmcore.ui.working import BAR_SECONDS, FREE_SECONDS, working
 from rbmcore.viz.exports.menu import Export, file_stem
 from rbmcore.work import Progress, UnwantedError, job
 
 FORMAT_NAMES = {"py": "Python", "sh": "Command line", "safetensors": "Model file"}
-TITLE_WIDTH = 170
+TITLE_WIDTH, NOTE_WIDTH = 170, 460
 BROWSER_WAITS = 180.0
 """The seconds after which Streamlit's page gives up on a file."""
 
@@ -79,29 +79,40 @@ def _show_progress(downloads: Downloads, titles: Mapping[str, DeltaGenerator]) -
 @st.fragment
 def export_rows(menu: Mapping[str, Export], title: str, refused: Mapping[tuple[str, str], str] = {}) -> None:
     """A file is made when its button is pressed. `refused` gives the reason for those that cannot be."""
-    downloads, titles, is_pressed = _downloads(), {}, False
+    downloads, titles, pressed = _downloads(), {}, None
     for what, export in menu.items():
+        at = "" if export.epoch is None else f"epoch {export.epoch:.4g}"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"export_{what}"):
             titles[export.title] = st.empty()
             titles[export.title].markdown(plain(export.title), width=TITLE_WIDTH)
             for ending in export.formats:
                 reason = refused.get((what, ending))
-                is_pressed |= st.download_button(
+                if st.download_button(
                     FORMAT_NAMES.get(ending, ending.upper()),
                     partial(downloads.make, export, ending),
-                    f"{file_stem(title)}-{what}.{ending}",
+                    f"{file_stem(title)}-{file_stem(f'{what} {at}')}.{ending}",
                     key=f"download_{what}_{ending}",
                     disabled=reason is not None,
                     help=reason and plain(reason),
-                )
+                ):
+                    pressed = what
         if export.note:
-            st.caption(plain(export.note), width=420)
-    if is_pressed:
+            st.caption(plain(export.note), width=NOTE_WIDTH)
+        if pressed == what:
+            report_place = st.container(width=NOTE_WIDTH)
+    if pressed:
         _show_progress(downloads, titles)
+        with report_place, guarded():
+            with working("Making the file"):
+                report = menu[pressed].report()
+            if report:
+                st.success(plain(report))
 
 
 def export_button(
     menu: Mapping[str, Export], title: str, refused: Mapping[tuple[str, str], str] = {}
 ) -> None:
     with st.popover("Export", icon=":material/download:"):
+        if dated := [export for export in menu.values() if export.epoch is not None]:
+            st.caption(f"The filters, features, code and model are those of **epoch {dated[0].epoch:.4g}**.")
         export_rows(menu, title, refused)

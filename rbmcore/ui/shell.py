@@ -29,7 +29,11 @@ GROUPS = {  # each page's file name and URL path, title, icon; those of "" stand
         ("tune", "Tune", "tune"),
         ("papers", "Papers", "article"),
     ],
-    "Data": [("datasets", "Datasets", "dataset"), ("your_data", "Your data", "upload_file")],
+    "Data": [
+        ("datasets", "Datasets", "dataset"),
+        ("your_data", "Your data", "upload_file"),
+        ("predict", "Predict", "label"),
+    ],
 }
 PAGES = [page for group in GROUPS.values() for page in group]
 

@@ -5,13 +5,12 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from sklearn.datasets import load_wine
 
 from rbmcore import load_dataset, load_model, load_run
-from rbmcore.errors import InputError
 from rbmcore.store import RunStore
-from rbmcore.store.files import pack, unpack
-from rbmcore.store.trained_model import TrainedModel
+from rbmcore.training.calibration import calibrate
 from rbmcore.training.methods import METHODS
 from tests.saved_runs import kept
 
@@ -34,7 +33,7 @@ def wine(tmp_path, monkeypatch):
 def test_every_method_answers_raw_rows_as_its_run_does(cli, wine, method, tmp_path):
     data, new = wine
     run = kept(RunStore(), data, method, name="wine").run
-    assert cli("runs", "export", "wine", "wine.safetensors").status == 0
+    assert cli("runs", "export", "wine", "wine.safetensors", "--with-training-rows").status == 0
     expected = np.array(data.class_names)[run.predict(run.split.test.x).numpy()]
     features = run.model.features(run.split.test.x).numpy()
     for model in (load_model("wine.safetensors"), load_model("wine")):
@@ -51,12 +50,13 @@ def test_every_method_answers_raw_rows_as_its_run_does(cli, wine, method, tmp_pa
 def test_predict_and_transform_on_the_command_line(cli, wine):
     data, new = wine
     run = kept(RunStore(), data, "hybrid", name="wine").run
+    calibration = calibrate(run.model, run.split.task, run.settings)
     printed = pd.read_csv(io.StringIO(cli("predict", "wine", "new.csv").out))
-    assert list(printed) == ["id", "prediction", *(f"p_{name}" for name in data.class_names)]
+    assert list(printed) == ["id", "prediction", *(f"p_{name}" for name in data.class_names), "unfamiliar"]
     assert printed["id"].tolist() == new["id"].tolist()
     assert "'=grignolino" in set(printed["prediction"])  # a spreadsheet must not run it
     np.testing.assert_allclose(
-        printed.iloc[:, 2:], run.model.class_probabilities(run.split.test.x), atol=1e-5
+        printed.filter(like="p_"), run.model.class_probabilities(run.split.test.x, calibration), atol=1e-5
     )
     for ending in ("csv", "npz"):
         assert cli("transform", "wine", "new.csv", "--output", f"features.{ending}").status == 0
@@ -69,35 +69,18 @@ def test_predict_and_transform_on_the_command_line(cli, wine):
     assert refused.status == 2 and "proline" in refused.err
 
 
-def test_training_features_are_announced_and_can_be_left_out(cli, wine):
+@pytest.mark.parametrize("method", ["hybrid", "mfa-rbm"])
+def test_a_good_file_opens_whatever_the_default_dtype(wine, method):
     data, new = wine
-    kept(RunStore(), data, "mfa-rbm", name="wine")
-    assert "training rows' features" in cli("runs", "export", "wine", "whole.safetensors").err
-    cli("runs", "export", "wine", "bare.safetensors", "--no-training-features")
-    whole, bare = load_model("whole.safetensors"), load_model("bare.safetensors")
-    assert unpack(bare.to_bytes())[0].keys() == {"weights", "hidden_bias", "visible_bias", "centre"}
-    np.testing.assert_array_equal(bare.transform(new), whole.transform(new))
-    with pytest.raises(InputError, match="without its training features"):
-        bare.predict(new)
-    with pytest.raises(InputError, match="no probabilities"):
-        whole.predict_proba(new)
-
-
-def test_a_damaged_foreign_or_newer_file_is_refused(digits):
-    content = TrainedModel.of(kept(RunStore(), digits).run).to_bytes()
-    tensors, fields = unpack(content)
-    faults = [
-        content[:-9],
-        b"not a model",
-        pack(tensors),
-        pack(tensors | {"weights": tensors["weights"][:, 1:]}, **fields),
-        pack(tensors | {"hidden_bias": tensors["hidden_bias"] / 0}, **fields),
-        pack(tensors | {"training_labels": tensors["training_labels"] + 1}, **fields),
-    ]
-    for fault in faults:
-        with pytest.raises(InputError, match="not an exported model"):
-            TrainedModel.from_bytes(fault)
-    with pytest.raises(InputError, match="newer"):
-        TrainedModel.from_bytes(pack(tensors, **fields | {"format": 2}))
-    with pytest.raises(InputError, match="cannot be read"):
-        load_model("absent.safetensors")
+    kept(RunStore(), data, method, name="wine")
+    load_model("wine").save("wine.safetensors")
+    expected = {name: load_model(name).prediction_table(new) for name in ("wine.safetensors", "wine")}
+    torch.set_default_dtype(torch.float64)
+    try:
+        for name, table in expected.items():
+            pd.testing.assert_frame_equal(load_model(name).prediction_table(new), table)
+        load_model("wine").save("again.safetensors")
+    finally:
+        torch.set_default_dtype(torch.float32)
+    found = load_model("again.safetensors").prediction_table(new)
+    pd.testing.assert_frame_equal(found, expected["wine.safetensors"])

@@ -20,7 +20,7 @@ from rbmcore.viz.exports.menu import run_menu
 
 MARK = "**<u>$a^$"
 CLASSES = [f"={MARK}1", f"@{MARK} 猫", f"-{MARK} {{b}}"]
-WITHOUT_DATA = ("learn", "papers", "datasets")
+WITHOUT_DATA = ("predict", "learn", "papers", "datasets")
 
 
 def table():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,14 @@ from rbmcore.data.preprocessor import NewRows
 from rbmcore.errors import InputError
 from rbmcore.store import RunStore, SavedRun
 from rbmcore.store.archive import export_run
+from rbmcore.store.model_file import encode
 from rbmcore.store.trained_model import TrainedModel
 from rbmcore.training.learner import classifies
 from rbmcore.training.metrics import labels
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.viz import comparison
 from rbmcore.viz.comparison import Group
+from rbmcore.viz.exports import contents
 from rbmcore.viz.exports.figures import FIGURE_FORMATS, Panel, animation, curves_figure, mosaics_figure
 from rbmcore.viz.exports.recipes import command_line, python_snippet
 from rbmcore.viz.exports.tables import features_file, history_table, to_csv, to_npz
@@ -26,11 +28,7 @@ from rbmcore.viz.palette import metric_colour
 from rbmcore.viz.snapshots import snapshot_panels
 from rbmcore.viz.units import EXCITES, WEIGHTS
 
-BARE_MODEL = "bare-model"
-NEIGHBOURS_NOTE = (
-    "This method classifies by the nearest training row, so its model file holds the training rows' features "
-    "and labels. Without them it can only transform."
-)
+WITH_ROWS = "model-with-training-rows"
 
 
 class Export(NamedTuple):
@@ -40,6 +38,10 @@ class Export(NamedTuple):
     """Given one of the formats. Nothing is computed until then."""
     note: str = ""
     """What to know before handing the file on."""
+    report: Callable[[], str] = str
+    """What was found out while the file was made."""
+    epoch: float | None = None
+    """Set where the file is of another epoch than a finished run's last, so that its name can say so."""
 
 
 def file_stem(title: str) -> str:
@@ -81,7 +83,7 @@ def run_charts(saved: SavedRun) -> list[tuple[str, list[comparison.Curve]]]:
 def run_menu(
     store: RunStore, saved: SavedRun, epoch: float | None = None, show: str = WEIGHTS
 ) -> dict[str, Export]:
-    """`epoch` applies to the filters, the features and the model, and `show` to the mosaics."""
+    """`epoch` applies to the filters, the features, the recipe and the model, and `show` to the mosaics."""
 
     def curves(file_format: str) -> bytes:
         if file_format == "csv":
@@ -98,34 +100,37 @@ def run_menu(
         )
 
     def recipe(file_format: str) -> bytes:
-        text = python_snippet(saved) if file_format == "py" else command_line(saved, store.data(saved)) + "\n"
-        return text.encode()
+        if file_format == "py":
+            return python_snippet(saved, epoch).encode()
+        return f"{command_line(saved, store.data(saved), epoch)}\n".encode()
 
-    def model() -> TrainedModel:
-        return TrainedModel.of(store.load(saved.id, epoch))
+    @cache
+    def model() -> tuple[bytes, str]:
+        whole = TrainedModel.of(store.load(saved.id, epoch))
+        shared = whole.without_training_features()
+        return encode(shared), contents.of_model(shared, whole)
 
-    by_neighbours = not classifies(saved.settings.method)
-    models = {
-        "model": Export(
-            "The model", ("safetensors",), lambda _: model().to_bytes(), NEIGHBOURS_NOTE * by_neighbours
-        )
-    }
-    if by_neighbours:
-        models[BARE_MODEL] = Export(
-            "The model without them",
-            ("safetensors",),
-            lambda _: model().without_training_features().to_bytes(),
-        )
+    def model_with_rows(_: str) -> bytes:
+        return TrainedModel.of(store.load(saved.id, epoch)).to_bytes(with_training_rows=True)
+
+    def features(file_format: str) -> bytes:
+        return features_file(store.load(saved.id, epoch), file_format)
+
+    at = saved.epoch if epoch is None else epoch
+    dated = partial(Export, epoch=None if at == saved.epoch and saved.status == "finished" else at)
     return {
         "curves": Export("Curves", ("csv", *FIGURE_FORMATS), curves),
-        "filters": Export("Filters", FIGURE_FORMATS, filters),
+        "filters": dated("Filters", FIGURE_FORMATS, filters),
         "forming": Export("Filters forming", ("gif",), forming),
-        "features": Export(
-            "Features", ("csv", "npz"), lambda to: features_file(store.load(saved.id, epoch), to)
+        "features": dated("Features", ("csv", "npz"), features, contents.of_features(saved)),
+        "recipe": dated("Code to reproduce it", ("py", "sh"), recipe),
+        "model": dated("The model", ("safetensors",), lambda _: model()[0], report=lambda: model()[1]),
+        WITH_ROWS: dated(
+            "With training rows", ("safetensors",), model_with_rows, contents.of_model_with_rows(saved)
         ),
-        "recipe": Export("Code to reproduce it", ("py", "sh"), recipe),
-        **models,
-        "run": Export("The whole run", ("zip",), lambda _: export_run(store, saved.id)),
+        "run": Export(
+            "The whole run", ("zip",), lambda _: export_run(store, saved.id), contents.of_run(saved)
+        ),
     }
 
 
@@ -139,9 +144,12 @@ def answers_menu(model: TrainedModel, rows: NewRows) -> dict[str, Export]:
         names = np.array(table.columns[1:], str)
         return to_npz(x=table.iloc[:, 1:].to_numpy(), ids=np.array(rows.ids, str), feature_names=names)
 
+    def predictions(_: str) -> bytes:
+        return to_csv(model.prediction_table(rows, as_text=True))
+
     return {
-        "predictions": Export("Predictions", ("csv",), lambda _: to_csv(model.prediction_table(rows))),
-        "new-features": Export("Their features", ("csv", "npz"), features),
+        "predictions": Export("The answers", ("csv",), predictions),
+        "new-features": Export("The rows' features", ("csv", "npz"), features),
     }
 
 

@@ -36,16 +36,25 @@ def _source(saved: SavedRun) -> tuple[str, dict[str, Any], list[str]]:
     return source if "." in source or "/" in source else f"./{source}", options, notes  # not a catalogue name
 
 
-def _script(saved: SavedRun) -> list[Event]:
+def _last_step(saved: SavedRun, epoch: float | None) -> int:
+    """The number of batches at `epoch`, or by default when the run was saved."""
+    saved.check_epoch(epoch)
+    return round((saved.epoch if epoch is None else epoch) * saved.batches_per_epoch)
+
+
+def _script(saved: SavedRun, last_step: int) -> list[Event]:
+    if last_step < saved.last.record["step"]:
+        return [event for event in saved.events if event.step <= last_step]
     return saved.events + [Event(*event) for event in saved.last.record["script"]]
 
 
-def python_snippet(saved: SavedRun) -> str:
+def python_snippet(saved: SavedRun, epoch: float | None = None) -> str:
     """Every setting is spelt out, so that it does not depend on the presets."""
     source, options, notes = _source(saved)
     arguments = ", ".join([repr(source), *(f"{name}={value!r}" for name, value in options.items())])
     values = {"method": saved.settings.method} | saved.initial_settings.used()
-    script = _script(saved)
+    last_step = _last_step(saved, epoch)
+    script = _script(saved, last_step)
     steering = ["script = [  # changes, each after so many batches"]
     steering += [*(f"    Event({step}, {changes!r})," for step, changes in script), "]"]
     lines = [
@@ -64,14 +73,14 @@ def python_snippet(saved: SavedRun) -> str:
         ")",
         *(steering if script else []),
         f"run = Run(data, settings{', script' if script else ''})",
-        f"run.advance({saved.last.record['step']})  # batches: {saved.epoch:g} epochs",
+        f"run.advance({last_step})  # batches: {last_step / saved.batches_per_epoch:g} epochs",
         "print(run.summary())",
     ]
     return "\n".join(lines) + "\n"
 
 
-def command_line(saved: SavedRun, data: Dataset) -> str:
-    """Quoted for a POSIX shell. An unfinished run is trained on to the end of its plan.
+def command_line(saved: SavedRun, data: Dataset, epoch: float | None = None) -> str:
+    """Quoted for a POSIX shell.
 
     Presets keep their values, but the rules for a user's own data may improve: there, every setting is named.
     """
@@ -81,7 +90,10 @@ def command_line(saved: SavedRun, data: Dataset) -> str:
     settings = saved.initial_settings
     for name, value in (settings.used() if data.is_own else changes_for(data, settings)).items():
         words += ["--set", f"{name}={value}"]
-    for step, changes in _script(saved):
+    last_step = _last_step(saved, epoch)
+    for step, changes in _script(saved, last_step):
         for name, value in changes.items():
             words += ["--at", f"{step}:{name}={value}"]
+    if last_step < saved.planned_epochs * saved.batches_per_epoch:
+        words += ["--stop-at", str(last_step)]
     return "\n".join([*notes, shlex.join([*words, "--threads", str(saved.threads)])])

@@ -1,6 +1,7 @@
 """CSV that a spreadsheet opens safely, and a model's features."""
 
 import io
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,13 +19,14 @@ BYTES_A_FEATURE = {"csv": 40, "npz": 12}
 """Memory for one value while the file is made."""
 VALUES_AT_ONCE, FEWEST_ROWS = 30_000, 10
 """Written to CSV in one step, during which pandas holds Python's lock."""
+HARMLESS = re.compile(r"[-+/ ]+|[=@]|[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
+"""Signs alone, as in the labels + and +/-, and signed numbers. They hold nothing that could be run."""
 
 
 def _as_text(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula. A plain number, such as -1, is safe."""
-    if not isinstance(value, str) or not value.lstrip().startswith(("=", "+", "-", "@")):
-        return value
-    return value if value[1:].replace(".", "", 1).isdecimal() and value[0] == "-" else f"'{value}"
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula and not HARMLESS.fullmatch(value) else value
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

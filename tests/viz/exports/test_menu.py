@@ -12,6 +12,7 @@ from PIL import Image
 from rbmcore import load_dataset, load_run
 from rbmcore.errors import InputError
 from rbmcore.store import Checkpointer, RunStore
+from rbmcore.store.trained_model import TrainedModel
 from rbmcore.training.run import Run
 from rbmcore.ui.your_data.draft import Draft, Upload, example
 from rbmcore.viz.comparison import group_runs
@@ -74,6 +75,23 @@ def test_the_snippet_and_the_command_line_reach_the_same_weights(digits, cli, tm
         monkeypatch.setattr("rbmcore.training.presets.data_defaults", lambda *_, **__: {"momentum": 0.1})
     assert (program, cli(*words, "--name", "again").status) == ("rbmcore", 0)
     assert same_weights(RunStore().load(RunStore().find("again")), original.run)
+
+
+@pytest.mark.parametrize(("method", "epoch"), [("mfa-rbm", 3), ("hybrid", 2 + 1 / 3)])
+def test_a_rewound_runs_recipes_and_model_are_of_one_epoch(digits, cli, method, epoch):
+    run_id = steered(digits, method, (4, {"learning_rate": 0.02}), (10, {"momentum": 0.1})).id
+    then, names = RunStore().load(run_id, epoch), {}
+    exec(export(run_id, "recipe", "py", epoch), names)
+    assert same_weights(names["run"], then)
+    command = export(run_id, "recipe", "sh", epoch).decode()
+    assert "momentum=0.1" not in command
+    assert cli(*shlex.split(command)[1:], "--name", "again").status == 0
+    assert same_weights(RunStore().load(RunStore().find("again")), then)
+    model = TrainedModel.from_bytes(export(run_id, "model", "safetensors", epoch))
+    assert model.epoch == epoch and model.model.components().equal(then.model.components())
+    menu = run_menu(RunStore(), RunStore().read(run_id), epoch)
+    assert {what for what in menu if menu[what].epoch == epoch} >= {"features", "recipe", "model"}
+    assert run_menu(RunStore(), RunStore().read(run_id))["model"].epoch is None
 
 
 def test_a_recipe_for_uploads_tells_files_of_one_name_apart_and_gives_the_example(cli, tmp_path, monkeypatch):

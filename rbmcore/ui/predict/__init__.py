@@ -1,0 +1,1 @@
+"""The Predict page: a model file answers new rows."""
