@@ -8,39 +8,42 @@ import torch
 from numpy.random import RandomState
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from rbmcore.errors import InputError
-from rbmcore.estimators.base import as_seed, to_array
+from rbmcore.estimators.base import FLOATS, to_array
 from rbmcore.estimators.fitting import ContrastiveEstimator
+from rbmcore.estimators.labels import check_minus_one, without_marker
+from rbmcore.estimators.scaling import Units, log_jacobian, typical_size
+from rbmcore.estimators.settings import as_seed
 from rbmcore.models import ais, sampling
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.likelihood import pseudo_likelihood
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.visible import Visible
-from rbmcore.training.scoring import agreement, in_blocks, predict, quick_nearest_rows
+from rbmcore.training.calibration import calibrate
+from rbmcore.training.scoring import in_blocks, predict
 from rbmcore.training.split import as_tensor
 from rbmcore.training.trainer import Trainer
 
-JUDGED_ROWS, FEWEST_JUDGED, UNDERFIT_MARGIN = 2000, 30, 0.1
+FAR_FROM_UNIT, REMEMBERED_ROWS = 2.0, 1000
 Seed = int | RandomState | None
 
 
 class BoltzmannEstimator(ContrastiveEstimator):
     _is_bernoulli = True
 
-    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+    def adopt(self, trainer: Trainer, classes: NDArray[Any], units: Units) -> Self:
         assert isinstance(trainer.learner.model, BoltzmannModel)
         model = trainer.learner.model.with_centre(None)
         self.intercept_visible_ = to_array(model.visible.bias)
         self.intercept_hidden_ = to_array(model.hidden_biases())
         self._is_bernoulli = not model.visible.gaussian
         self._random = RandomStreams(trainer.settings.seed + 1)
-        return super().adopt(trainer, classes)
+        return super().adopt(trainer, classes, units)
 
     def _layers(self, like: Tensor) -> tuple[Visible, Tensor, Tensor]:
         """The visible layer, and the hidden units' filters and biases."""
@@ -48,32 +51,38 @@ class BoltzmannEstimator(ContrastiveEstimator):
         bias, weights, hidden_bias = (as_tensor(array).to(like) for array in arrays)
         return Visible(bias, None, not self._is_bernoulli), weights, hidden_bias
 
-    def _misfit(self, x: Any) -> str | None:
-        # New rows may stray a little from the range that a scaler was fitted on. Unscaled ones stray far.
-        if self._is_bernoulli and (x.min() < -1 or x.max() > 2):
-            return (
-                f"Bernoulli units need values from 0 to 1, but these run from {x.min():.4g} to {x.max():.4g}."
+    def _check_units(self, x: Any) -> None:
+        super()._check_units(x)
+        # New rows may stray from the range that a scaler was fitted on. Unscaled ones stray far.
+        if self._is_bernoulli and self._scaling["kind"] == "none" and typical_size(x) > FAR_FROM_UNIT:
+            raise InputError(
+                f"The model was trained on values from 0 to 1, but these run from {x.min():.4g} to "
+                f"{x.max():.4g}. Scale them as the training rows were."
             )
-        return super()._misfit(x)
+
+    def _log_jacobian(self) -> float:
+        """Gaussian units give a density, which depends on the units of the rows."""
+        return 0.0 if self._is_bernoulli else log_jacobian(self._scaling, self.components_.shape[1])
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[Any]:
         """The mean rows that features from `transform` stand for: (n_samples, n_features)."""
         check_is_fitted(self, "components_")
-        h = as_tensor(check_array(X, dtype=(np.float64, np.float32)))
+        h = as_tensor(check_array(X, dtype=FLOATS))
         if h.shape[1] != len(self.components_):
             raise InputError(f"X has {h.shape[1]} columns, but the model has {len(self.components_)} units.")
-        return in_blocks(self._model(h).invert, h).numpy()
+        return self._unscaled(in_blocks(self._model(h).invert, h))
 
     def free_energy(self, X: ArrayLike) -> NDArray[Any]:
         """−log of each row's unnormalised probability, with any label summed out. Lower is likelier."""
-        return self._apply(lambda model, x: model.marginal_free_energy(x), X, generative=True)
+        return self._apply(lambda model, x: model.marginal_free_energy(x), X, generative=True).numpy()
 
     def score_samples(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's pseudo-likelihood in nats: the sum over its features of log P(feature | the others).
 
-        `BernoulliRBM` estimates the same sum from one random feature a row.
+        Bernoulli units see each value rounded to 0 or 1. `BernoulliRBM` estimates the same sum from one
+        random feature a row.
         """
-        return self._apply(pseudo_likelihood, X, generative=True)
+        return self._apply(pseudo_likelihood, X, generative=True).numpy() + self._log_jacobian()
 
     def log_likelihood(
         self,
@@ -92,17 +101,26 @@ class BoltzmannEstimator(ContrastiveEstimator):
         found = ais.log_likelihood(model, x, chains=chains, steps=steps, seed=seed)
         for warning in found.warnings:
             warnings.warn(warning, UserWarning, stacklevel=2)
-        return found
+        return found.shifted(self._log_jacobian())
 
     def sample(
-        self, n: int = 1, y: Any = None, *, sweeps: int = sampling.SWEEPS, random_state: Seed = None
+        self,
+        n: int = 1,
+        y: Any = None,
+        *,
+        sweeps: int = sampling.SWEEPS,
+        free_chain: bool = False,
+        random_state: Seed = None,
     ) -> NDArray[Any]:
         """`n` new rows, as the means of Gibbs chains that start from noise: (n, n_features).
 
         A classifier draws the class `y`, or a class for each row; by default all its classes in turn.
-        Only a model trained with `sampler="pcd"` draws well.
+        The model must have been trained with `sampler="pcd"`. Other models' chains fade to blanks and blots,
+        which `free_chain=True` shows.
         """
         check_is_fitted(self, "components_")
+        if not free_chain and (cause := sampling.why_it_cannot_draw(getattr(self, "settings_", {}))):
+            raise InputError(f"{cause} To see where its chains drift, pass free_chain=True.")
         if n < 1 or sweeps < 1:
             raise InputError(f"n and sweeps must be 1 at least, not {n} and {sweeps}.")
         model, labels = self._generative_model(torch.zeros(0)), None
@@ -111,7 +129,7 @@ class BoltzmannEstimator(ContrastiveEstimator):
         elif y is not None:
             raise InputError(f"{type(self).__name__} has no labels to draw from. Leave y out.")
         assert isinstance(model, BoltzmannModel)
-        return sampling.sample(model, n, labels, self._streams(random_state), sweeps).numpy()
+        return self._unscaled(sampling.sample(model, n, labels, self._streams(random_state), sweeps))
 
     def _streams(self, seed: Seed = None) -> RandomStreams:
         """New streams from a seed, or else the estimator's own, which move on with each use."""
@@ -130,49 +148,49 @@ class BoltzmannEstimator(ContrastiveEstimator):
             )
             return model.visible.sample(model.sweep(x, y, random), random).to(x)
 
-        return self._apply(sweep, X, generative=True)
+        return self._unscaled(self._apply(sweep, X, generative=True))
 
 
 class BoltzmannClassifier(ClassifierMixin, BoltzmannEstimator):
     _needs_labels = True
 
+    def adopt(self, trainer: Trainer, classes: NDArray[Any], units: Units) -> Self:
+        self.calibration_ = calibrate(trainer.learner.model, trainer.task, trainer.settings)
+        return super().adopt(trainer, classes, units)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike | None = None, classes: ArrayLike | None = None) -> Self:
+        """One pass over X, from the model as it stands. The first call needs `classes` if y lacks some.
+
+        Each call counts as an epoch. Since no end is known, nothing decays, cools, stops or is fine-tuned.
+        """
+        before = getattr(self, "calibration_", None)
+        super().partial_fit(X, y, classes)
+        if before is not None:  # a small batch says little, so it moves the calibration little
+            share = min(len(np.asarray(y)) / REMEMBERED_ROWS, 1)
+            self.calibration_ = before ** (1 - share) * self.calibration_**share
+        return self
+
     def predict_log_proba(self, X: ArrayLike) -> NDArray[Any]:
-        """log P(y | x): (n_samples, n_classes), in the order of `classes_`."""
-        return self._apply(lambda model, x: model.class_scores(x).double().log_softmax(1), X)
+        """Calibrated log P(y | x): (n_samples, n_classes), in the order of `classes_`."""
+        scores = self._apply(lambda model, x: model.class_scores(x), X)
+        return (scores.double() / self.calibration_).log_softmax(1).numpy()
 
     def predict_proba(self, X: ArrayLike) -> NDArray[Any]:
-        """P(y | x): (n_samples, n_classes), in the order of `classes_`."""
+        """Calibrated P(y | x): (n_samples, n_classes), in the order of `classes_`."""
         return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class of each row."""
-        best = self._apply(predict, X)
+        best = self._apply(predict, X).numpy()
         return self.classes_[best]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy on the rows that have a label."""
-        targets, has_label = self._labelled(y)
+        targets, has_label = without_marker(y, self._marker)
         predicted = self.predict(X)
+        check_minus_one({*self.classes_.tolist(), *np.ravel(targets).tolist()}, self._marker)
         if has_label is not None:
             check_consistent_length(predicted, has_label, sample_weight)
             predicted = predicted[has_label]
             sample_weight = None if sample_weight is None else np.asarray(sample_weight)[has_label]
         return float(accuracy_score(targets, predicted, sample_weight=sample_weight))
-
-    def _warn_of_fit(self, trainer: Trainer) -> None:
-        """A model that its own training rows' class means beat by far is underfitted."""
-        stride = -(-len(trainer.task.train.y) // JUDGED_ROWS)
-        x, y = (rows[::stride] for rows in trainer.task.train)
-        present = y.unique()
-        means = torch.stack([x[y == label].mean(0) for label in present])
-        ours, simple = (
-            agreement(one, y)
-            for one in (predict(trainer.learner.model, x), present[quick_nearest_rows(means, x)])
-        )
-        if len(y) >= FEWEST_JUDGED and ours < simple - UNDERFIT_MARGIN:
-            remedy = "Raise epochs or learning_rate" if self.preset else 'Try preset="auto"'
-            message = (
-                f"{type(self).__name__} is underfitted: it gets {ours:.0%} of its training rows right, "
-                f"where the nearest class mean gets {simple:.0%}. {remedy}."
-            )
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)

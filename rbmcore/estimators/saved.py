@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from rbmcore.estimators import fitted_estimator
-from rbmcore.estimators.base import TrainedEstimator, typical_size
+from rbmcore.estimators.base import TrainedEstimator
+from rbmcore.estimators.raw_rows import RunUnits
 from rbmcore.store import RunStore
 
 
@@ -15,13 +16,13 @@ def load_run(
     """The model of the run with this id or name, as last saved or after `epoch`.
 
     Like the run, it takes rows as `load_dataset` gives them, and its classes are the numbers in `y_train`.
-    It warns of rows that are plainly unscaled: `load_model` is the one that takes raw rows.
+    It refuses rows that are plainly raw: `load_model` is the one that takes those.
     `folder` holds the runs, if that is not RBMCORE_HOME/runs.
     """
     store = RunStore(None if folder is None else Path(folder))
     loaded = store.load(store.find(run), epoch)
-    estimator = fitted_estimator(loaded.trainer, range(loaded.data.n_classes))
-    estimator._training_size = typical_size(loaded.data.x_train)
+    estimator = fitted_estimator(loaded.trainer, range(loaded.data.n_classes), loaded.data.image_shape)
+    estimator._run_units = RunUnits.of(loaded.data)
     names = dict.fromkeys(name for point in loaded.history for name in point)
     estimator.history_ = {name: [point.get(name, math.nan) for point in loaded.history] for name in names}
     return estimator

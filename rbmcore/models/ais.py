@@ -32,6 +32,11 @@ class LogLikelihood(NamedTuple):
     effective_chains: float
     warnings: tuple[str, ...]
 
+    def shifted(self, nats: float) -> "LogLikelihood":
+        """The same estimate with a constant added, as by a change of units."""
+        low, high = self.interval
+        return self._replace(mean=self.mean + nats, interval=(low + nats, high + nats))
+
     def __str__(self) -> str:
         return "{:.2f} nats a row (95 % interval {:.2f} to {:.2f})".format(self.mean, *self.interval)
 

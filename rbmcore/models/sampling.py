@@ -1,7 +1,7 @@
 """Drawing rows from any Boltzmann model by Gibbs sampling."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -37,6 +37,15 @@ def sample(
     """The means of `n` chains that start from noise: (n, D)."""
     chains = gibbs_means(model, model.visible.noise(n, random), y, random)
     return deque(islice(chains, sweeps), maxlen=1)[0]
+
+
+def why_it_cannot_draw(settings: Mapping[str, Any]) -> str | None:
+    """Why chains that start from noise end nowhere near the data of a model with these settings, if so."""
+    if settings.get("objective") == "discriminative":
+        return 'This model learnt only to classify. Fit it with objective="hybrid" and sampler="pcd" to draw.'
+    if settings.get("sampler") == "cd":
+        return 'Contrastive divergence does not teach a model to draw from noise. Fit it with sampler="pcd".'
+    return None
 
 
 def class_numbers(classes: Sequence[Any], y: Any, n: int) -> Tensor:

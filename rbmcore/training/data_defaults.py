@@ -7,6 +7,7 @@ import numpy as np
 
 from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.training.declarations import Method
+from rbmcore.training.shared_settings import MAX_EPOCHS
 
 UPDATES = 600
 """Small datasets get about this many updates, however few batches an epoch has."""
@@ -26,6 +27,17 @@ def data_defaults(
     elif data.visible == "gaussian" and not has_presets:  # nothing bounds Gaussian units' reconstructions
         changes["learning_rate"] = used.get("learning_rate", 0) / 10
     return {name: value for name, value in changes.items() if name in used}
+
+
+def epochs_around_dip(derived: Any, wanted: Any) -> dict[str, int]:
+    """`dip` and `epochs` that leave the labels their share of training, when a user sets only one of them.
+
+    Fewer epochs bring dip forward in proportion. A later dip is followed by as many epochs as before.
+    """
+    return {
+        "dip": min(derived.dip, derived.dip * wanted.epochs // derived.epochs),
+        "epochs": min(derived.epochs + max(wanted.dip - derived.dip, 0), MAX_EPOCHS),
+    }
 
 
 def rounded(value: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcore.data.dataset import Dataset, Rows
+from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 
 ESSENTIAL, MODEL, OPTIMISER, FINE_TUNING, DATA = GROUPS = (
@@ -106,8 +106,6 @@ class Method:
     """Those that pick this method, where an estimator serves several."""
     own_data_defaults: Callable[[Dataset, dict[str, Any]], dict[str, Any]] = lambda data, schedule: {}
     """Its settings for own data, given `epochs`, `batch_size`, an epoch's `n_rows` and `n_labels`."""
-    gaussian_defaults: Callable[[Rows], dict[str, Any]] = lambda x: {}
-    """For an estimator with Gaussian units: the values of the parameters that were left at None."""
     pcd_defaults: Mapping[str, Any] = field(default_factory=dict)
     """What asking for persistent chains changes."""
     twins: Mapping[str, Twin] = field(default_factory=dict)

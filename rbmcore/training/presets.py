@@ -13,7 +13,7 @@ from typing import Any
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
-from rbmcore.training.data_defaults import DECIDING, data_defaults
+from rbmcore.training.data_defaults import DECIDING, data_defaults, epochs_around_dip
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import Settings, settings_of
 
@@ -78,6 +78,9 @@ def resolve(data: Dataset, method: str, preset: str = DEFAULT, /, **changes: Any
     if preset != DEFAULT:
         settings = settings.changed(_values(own[preset], method))
     wanted = settings.changed(changes)
+    if data.is_own and "dip" in settings.used():
+        changes = epochs_around_dip(settings, wanted) | changes
+        wanted = settings.changed(changes)
     if wanted.sampler == settings.sampler:
         return wanted
     return settings.changed(sampler_defaults(wanted) | changes)
@@ -87,4 +90,5 @@ def changes_for(data: Dataset, settings: Settings, preset: str = DEFAULT) -> dic
     """The fewest changes with which `resolve` gives these settings. One change can move another's default."""
     differing = settings.difference(resolve(data, settings.method, preset))
     deciding = {name: value for name, value in differing.items() if name in (*DECIDING, "sampler")}
-    return deciding | settings.difference(resolve(data, settings.method, preset, **deciding))
+    changes = deciding | settings.difference(resolve(data, settings.method, preset, **deciding))
+    return changes | settings.difference(resolve(data, settings.method, preset, **changes))

@@ -5,11 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_wine
-from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from rbmcore import FDA, MFA, RBM, ClassRBM, HybridRBM, SubspaceRBM
 
@@ -20,7 +16,7 @@ BOLTZMANN = [
     RBM(12, **QUICK),
     SubspaceRBM(12, criterion="fda", lam=20, dip=2, **QUICK),
     SubspaceRBM(12, criterion="mfa", dip=2, **QUICK),
-    SubspaceRBM(12, criterion="hkmfa", dip=2, visible="gaussian", **QUICK),
+    SubspaceRBM(12, criterion="hkmfa", dip=2, visible="gaussian", scaling="none", **QUICK),
     ClassRBM(12, learning_rate=1, **QUICK),
     HybridRBM(4, 4, **QUICK),
     HybridRBM(4, 4, visible="gaussian", **QUICK),
@@ -56,7 +52,7 @@ def test_every_container_and_type_gives_the_same_features(model):
 def test_labels_of_any_kind_give_the_same_features_and_come_back(model):
     expected = model.fit(X, Y).transform(X)
     words = np.array(["ant", "bee", "été"])[Y]
-    for labels in (words, words.tolist(), pd.Series(words), pd.Series(words, dtype="category"), Y * 7 - 1):
+    for labels in (words, words.tolist(), pd.Series(words), pd.Series(words, dtype="category"), Y * 7 - 2):
         np.testing.assert_array_equal(model.fit(X, labels).transform(X), expected)
         if hasattr(model, "predict"):
             assert np.mean(model.predict(X) == np.asarray(labels)) > 0.8
@@ -83,27 +79,3 @@ def test_the_input_is_left_alone(model):
     x = X.copy()
     model.fit(x, Y).transform(x)
     assert np.array_equal(x, X)
-
-
-@pytest.mark.parametrize("model", BOLTZMANN, indirect=True)
-def test_values_that_do_not_suit_the_units_are_warned_of(model):
-    cause = "Bernoulli units need" if model.visible == "bernoulli" else "StandardScaler"
-    with pytest.raises(UserWarning, match=cause):
-        model.fit(X * 255, Y)
-    if model.visible == "bernoulli":
-        model.fit(X, Y).transform(X * 1.1)
-        with pytest.raises(UserWarning, match="as the training rows were"):
-            model.transform(X * 255)
-
-
-@pytest.mark.parametrize("kind", [RBM, SubspaceRBM, ClassRBM, HybridRBM])
-def test_gaussian_defaults_keep_up_with_standardised_columns(kind):
-    x, y = load_wine(return_X_y=True)
-
-    def score(*steps):
-        return cross_val_score(make_pipeline(StandardScaler(), *steps), x, y, cv=3).mean()
-
-    steps = [kind(visible="gaussian", random_state=0)] + [KNeighborsClassifier(1)] * (
-        not hasattr(kind, "predict")
-    )
-    assert score(*steps) > score(KNeighborsClassifier(1)) - 0.02

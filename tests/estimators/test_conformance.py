@@ -1,5 +1,7 @@
 """The estimators behave as scikit-learn's own do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -11,18 +13,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbmcore import RBM, ClassRBM, HybridRBM, SubspaceRBM
 from rbmcore.estimators import estimator_for, fitted_estimator
+from rbmcore.training.calibration import calibrate
+from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings, methods_using, settings_of
 
 
-# No check is exempted. The checks' data lie outside 0..1, of which Bernoulli units rightly warn.
-@pytest.mark.filterwarnings(
-    "ignore:Bernoulli units need",
-    "ignore:Gaussian units expect",
-    "ignore:Training stopped",
-    "ignore:.* is underfitted",
-)
+# No check is exempted.
 @parametrize_with_checks(
     [
         RBM(8, epochs=2),
@@ -57,7 +55,9 @@ def test_an_estimator_and_a_run_learn_the_same_model(digits, method):
 def test_the_hybrids_probabilities_are_the_models(digits):
     run = Run(digits, resolve(digits, "hybrid", epochs=5, device="cpu")).train(measure=False)
     model = fitted_estimator(run.trainer, list("abcdefghij"))
-    expected = run.model.class_probabilities(run.split.test.x)
+    expected = run.model.class_probabilities(
+        run.split.test.x, calibrate(run.model, run.split.task, run.settings)
+    )
     np.testing.assert_allclose(model.predict_proba(digits.x_test), expected, atol=1e-4)
     assert model.score(digits.x_test, model.classes_[digits.y_test]) == run.test_accuracy()
 
@@ -79,6 +79,14 @@ def test_divergence_warns_and_leaves_a_usable_model(digits):
     with pytest.warns(ConvergenceWarning, match="Lower the learning rate"):
         model = RBM(visible="gaussian", learning_rate=5, random_state=0).fit(digits.x_train)
     assert np.isfinite(model.transform(digits.x_test)).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_derived_rate_that_diverges_is_lowered(digits, monkeypatch):
+    too_fast = replace(METHODS["rbm"], own_data_defaults=lambda *_: {"learning_rate": 2})
+    monkeypatch.setitem(METHODS, "rbm", too_fast)
+    model = RBM(20, visible="gaussian", epochs=3, random_state=0).fit(digits.x_train)
+    assert model.history_["epoch"] == [1, 2, 3] and model.settings_["learning_rate"] < 2
 
 
 def test_a_regulariser_that_never_starts_warns(digits):

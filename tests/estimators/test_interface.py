@@ -11,22 +11,20 @@ import torch
 from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_iris
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import BernoulliRBM
-from sklearn.preprocessing import minmax_scale
 
 import rbmcore
 from rbmcore import FDA, MFA, RBM, ClassRBM, HybridRBM, SubspaceRBM
 from rbmcore.errors import InputError
+from rbmcore.estimators import estimator_for
 from rbmcore.models.graphs import marginal_graphs
 from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
+from rbmcore.training.run import Run
 from rbmcore.training.sparse_rows import SparseRows
 from tests.models.specification import criterion
-from tests.saved_runs import SHELLS, kept
+from tests.saved_runs import kept
 
-pytestmark = pytest.mark.filterwarnings("ignore:.* is underfitted")
 STEADY = {"epochs": 4, "rate_decay": 0, "momentum": 0.9, "centre": True, "random_state": 0, "device": "cpu"}
 MODELS = [
     RBM(12, **STEADY),
@@ -56,6 +54,33 @@ def test_warm_starts_and_passes_continue_as_one_fit_does(model, rows):
     for other in (warm, passes):
         np.testing.assert_allclose(other.components_, model.components_, atol=1e-4)
         assert (other.n_iter_, other.history_["epoch"]) == (4, [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("model", MODELS[::2], indirect=True)
+def test_validation_rows_give_the_labs_curves(model, digits):
+    run = Run(digits, resolve(digits, model._method(), epochs=2, n_train=300, device="cpu")).train()
+    (x, y), _, (x_val, y_val), _ = run.split.task
+    model = estimator_for(run.settings).fit(x.numpy(), y.numpy(), X_val=x_val.numpy(), y_val=y_val.numpy())
+    assert model.history_ == {name: [point[name] for point in run.history[1:]] for name in run.history[1]}
+
+
+def test_validation_rows_may_be_raw_sparse_or_without_labels(rows):
+    x, y = sparse.csr_array(rows[0] * 255), np.array(list("abcdefghij"))[rows[1]]
+    history = RBM(4, epochs=2).fit(x[:300], X_val=x[300:]).history_
+    assert set(history) == {"epoch", "norm", "reconstruction_error", "pseudo_likelihood"}
+    assert history["reconstruction_error"][-1] < 0.1
+    model = ClassRBM(8, epochs=2).fit(x[:300], y[:300], X_val=x[300:], y_val=y[300:])
+    assert model.history_["accuracy"][-1] == model.score(x[300:], y[300:])
+    with pytest.raises(InputError, match="y_val has the label 'z'"):
+        model.fit(x, y, X_val=x[:1], y_val=["z"])
+    with pytest.raises(InputError, match="Pass y_val too"):
+        model.fit(x, y, X_val=x)
+
+
+def test_a_model_trained_by_cd_draws_only_its_free_chain(model, rows):
+    with pytest.raises(InputError, match='sampler="pcd"'):
+        model.set_params(epochs=1, **{"dip": 0} if hasattr(model, "dip") else {}).fit(*rows).sample(5)
+    assert model.sample(5, sweeps=2, free_chain=True).shape == (5, 64)
 
 
 def test_a_stream_of_small_batches_learns_classes_that_it_was_told_of(digits):
@@ -133,13 +158,14 @@ def test_sparse_rows_are_never_dense_all_at_once(model, digits, monkeypatch):
         SparseRows, "__getitem__", lambda *given: sizes.append(len(rows := take(*given))) or rows
     )
     x, y = sparse.csr_array(np.tile(digits.x_train, (4, 1))), np.tile(digits.y_train, 4)
-    model.set_params(preset="auto").fit(x, y).transform(x)
+    x = x.multiply(np.arange(1, 65))  # so that it is scaled too
+    model.fit(x, y).transform(x)
     assert 0 < max(sizes) <= 2048 < x.shape[0]
 
 
 def test_a_callable_criterion_goes_through_autograd_to_the_built_in_result(rows):
     def mfa(h, y):
-        return criterion("mfa", h, *marginal_graphs(h.detach(), y, k1=5, k2=100, heat=False))
+        return criterion("mfa", h, *marginal_graphs(h.detach(), y, k1=3, k2=20, heat=False))
 
     given = {"dip": 1, "epochs": 2, "graph_space": "hidden", "random_state": 0, "device": "cpu"}
     own, built_in, plain = (
@@ -151,34 +177,6 @@ def test_a_callable_criterion_goes_through_autograd_to_the_built_in_result(rows)
         SubspaceRBM(8, criterion=lambda h, y: h.sum(0), **given).fit(*rows)
 
 
-@pytest.mark.filterwarnings("error")
-def test_an_underfitted_model_names_the_preset_that_mends_it():
-    x, y = load_iris(return_X_y=True)
-    x = minmax_scale(x)
-    with pytest.warns(ConvergenceWarning, match='preset="auto"'):
-        assert HybridRBM(random_state=0).fit(x, y).score(x, y) < 0.8
-    assert HybridRBM(preset="auto", random_state=0).fit(x, y).score(x, y) > 0.95
-
-
-def test_auto_takes_the_command_lines_settings_but_keeps_given_ones():
-    data = rbmcore.load_dataset(SHELLS)
-    model = HybridRBM(3, preset="auto", random_state=0).fit(data.x_train, data.y_train)
-    assert model.settings_ == resolve(data, "hybrid", n_relevant=3, validation=0).used()
-
-
-@pytest.mark.parametrize("deriving", [{"preset": "auto"}, {"sampler": "pcd"}], ids=str)
-def test_a_parameter_that_is_passed_is_kept_though_it_equals_its_default(rows, deriving):
-    def centre(model):
-        return model.fit(rows[0]).settings_["centre"]
-
-    left = RBM(4, epochs=1, learning_rate=None, **deriving)
-    passed = RBM(4, epochs=1, centre=RBM().centre, **deriving)
-    assert not any(map(centre, [passed, clone(passed), pickle.loads(pickle.dumps(clone(passed)))]))
-    assert not centre(clone(left).set_params(centre=False))  # as a grid search does
-    assert all(map(centre, [left, clone(left), RBM(**left.get_params())]))
-    assert RBM(200, epochs=1, **deriving).fit(rows[0][:, :5]).settings_["n_hidden"] == 200
-
-
 def test_a_fine_tuned_hybrid_generates_and_goes_on_with_its_weights_from_before(rows):
     plain = HybridRBM(2, 6, **STEADY, validation=0).fit(*rows)
     tuned = clone(plain).set_params(finetune_epochs=2).fit(*rows)
@@ -186,7 +184,7 @@ def test_a_fine_tuned_hybrid_generates_and_goes_on_with_its_weights_from_before(
 
     def answers(model):
         likelihood = model.log_likelihood(x, steps=20, random_state=np.random.RandomState(0)).mean
-        drawn = model.sample(4, sweeps=3, random_state=np.random.RandomState(0))
+        drawn = model.sample(4, sweeps=3, free_chain=True, random_state=np.random.RandomState(0))
         return likelihood, drawn, model.free_energy(x), model.score_samples(x), model.gibbs(x)
 
     assert np.abs(tuned.components_ - plain.components_).max() > 1e-3

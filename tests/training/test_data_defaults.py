@@ -55,7 +55,8 @@ def test_the_schedule_follows_the_rows_that_train_and_a_config_gives_it_back(tmp
     assert resolve(large, "fda-rbm").epochs < wanted.epochs
     for changes in ({"n_train": 640}, {"n_train": 640, "epochs": 10}):
         settings = resolve(large, "fda-rbm", **changes)
-        assert settings.difference(wanted) == changes == LabConfig.of("key", large, settings).changes
+        assert changes.items() <= settings.used().items()
+        assert changes == LabConfig.of("key", large, settings).changes
     assert resolve(small, "rbm", validation=0.9).epochs > wanted.epochs
     trainer = Run(small, resolve(small, "rbm", n_labelled=320)).trainer  # an epoch passes over half the rows
     assert 600 <= trainer.planned_epochs * trainer.batches_per_epoch < 700

@@ -88,14 +88,12 @@ def test_a_sweeps_folds_hide_labels_too(digits):
 QUICK = {"epochs": 2, "random_state": 0}
 
 
-@pytest.mark.filterwarnings("ignore:.* is underfitted")
 @pytest.mark.parametrize(
     "model", [HybridRBM(2, 4, **QUICK), ClassRBM(6, **QUICK), SubspaceRBM(6, dip=1, **QUICK)], ids=repr
 )
 def test_estimators_take_a_marker_for_unlabelled_rows(digits, model):
     x, y = digits.x_train[:300], np.where(np.arange(300) < 40, digits.y_train[:300], -1)
-    with pytest.warns(UserWarning, match="unlabelled=-1"):
-        assert -1 in clone(model).fit(x, y).classes_
+    assert -1 in clone(model).set_params(unlabelled=False).fit(x, y).classes_
     marked = clone(model).set_params(unlabelled=-1).fit(x, y)
     assert marked.classes_.tolist() == list(range(10))
     assert not np.array_equal(marked.components_, clone(model).fit(x[:40], y[:40]).components_)
@@ -103,14 +101,6 @@ def test_estimators_take_a_marker_for_unlabelled_rows(digits, model):
     np.testing.assert_array_equal(clone(marked).fit(x, words).components_, marked.components_)
     if hasattr(model, "score"):
         assert marked.score(x, y) == marked.score(x[:40], y[:40])
-
-
-@pytest.mark.filterwarnings("error", "ignore:.* is underfitted")
-@pytest.mark.parametrize("classes", [(-1, 1), (-1, 0, 1)])
-def test_minus_one_among_ordinary_classes_is_not_warned_of(digits, classes):
-    assert len(HybridRBM(2, 2, epochs=1).fit(digits.x_train[:60], np.resize(classes, 60)).classes_) == len(
-        classes
-    )
 
 
 def test_balanced_batches_show_a_rare_class_as_often_as_a_common_one(digits):

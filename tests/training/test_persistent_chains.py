@@ -84,8 +84,9 @@ def test_asking_for_chains_brings_defaults_that_a_link_can_undo(digits):
 @pytest.mark.filterwarnings("error")
 def test_persistent_chains_make_a_likelier_model(digits):
     x, unseen = ((rows > 0.5).astype(np.float32) for rows in (digits.x_train, digits.x_test))
+    plain = {"centre": False, "rate_decay": 0}  # as in the papers
     cd, pcd = (
-        RBM(16, sampler=sampler, epochs=30, batch_size=20, random_state=0).fit(x) for sampler in ("cd", "pcd")
+        RBM(16, epochs=30, batch_size=20, random_state=0, **how).fit(x) for how in (plain, {"sampler": "pcd"})
     )
     assert pcd.log_likelihood(unseen, steps=500).mean > cd.log_likelihood(unseen, steps=2000).mean + 1
 

@@ -49,7 +49,6 @@ METHODS = [
         SETTINGS,
         DEFAULTS,
         own_data_defaults=_own_data_defaults,
-        gaussian_defaults=_suited_to,
         pcd_defaults={"generative_weight": 1, "momentum": 0, "rate_decay": 1, "centre_hidden": True},
         twins={"discriminative": Twin("no generative term", {"objective": "discriminative"})},
     )

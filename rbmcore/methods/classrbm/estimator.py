@@ -9,6 +9,7 @@ from torch import Tensor
 from rbmcore.estimators.base import to_array
 from rbmcore.estimators.boltzmann import BoltzmannClassifier
 from rbmcore.estimators.docstrings import documented
+from rbmcore.estimators.scaling import Units
 from rbmcore.methods.rbm.estimator import RBM
 from rbmcore.models.classrbm import ClassRBMModel
 from rbmcore.training.presets import method_defaults
@@ -28,6 +29,7 @@ class ClassRBM(BoltzmannClassifier, RBM):
     class_weights_ : (n_classes, n_hidden)
     intercept_class_ : (n_classes,)
     classes_ : (n_classes,)
+    calibration_ : the temperature that `predict_proba` divides the class scores by
     And those of `RBM`.
 
     Examples
@@ -39,10 +41,7 @@ class ClassRBM(BoltzmannClassifier, RBM):
     """
 
     objective: str = _DEFAULT.objective
-    generative_weight: float = _DEFAULT.generative_weight
-    weight_decay: float = _DEFAULT.weight_decay
-    rate_decay: float = _DEFAULT.rate_decay
-    centre: bool = _DEFAULT.centre
+    generative_weight: float | None = None
     balance_classes: bool = _DEFAULT.balance_classes
     unlabelled: Any = None
     unlabelled_after: float = _DEFAULT.unlabelled_after
@@ -50,13 +49,13 @@ class ClassRBM(BoltzmannClassifier, RBM):
     def _method(self) -> str:
         return "classrbm"
 
-    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+    def adopt(self, trainer: Trainer, classes: NDArray[Any], units: Units) -> Self:
         tensors = trainer.learner.model.tensors()
         self.class_weights_, self.intercept_class_ = (
             to_array(tensors["class_weights"]),
             to_array(tensors["class_bias"]),
         )
-        return super().adopt(trainer, classes)
+        return super().adopt(trainer, classes, units)
 
     def _model(self, like: Tensor) -> ClassRBMModel:  # type: ignore[override]
         own = (as_tensor(array).to(like) for array in (self.class_weights_, self.intercept_class_))

@@ -1,6 +1,6 @@
 """Luo's hybrid third-order RBM."""
 
-from rbmcore.methods.hybrid.defaults import gaussian_defaults, own_data_defaults
+from rbmcore.methods.hybrid.defaults import own_data_defaults
 from rbmcore.training.declarations import ESSENTIAL, FINE_TUNING, MODEL, OPTIMISER, Method, Setting, Twin
 from rbmcore.training.shared_settings import BALANCE_CLASSES, CONTRASTIVE, UNLABELLED_AFTER
 
@@ -77,7 +77,6 @@ HYBRID = Method(
     SETTINGS,
     DEFAULTS,
     own_data_defaults=own_data_defaults,
-    gaussian_defaults=gaussian_defaults,
     pcd_defaults=PCD_DEFAULTS,
     twins={"no-irrelevant": Twin("no irrelevant units", {"n_irrelevant": 0})},
 )

@@ -69,7 +69,3 @@ def _wide(data: Dataset) -> dict[str, Any]:
         "temperature": 1,
         "alpha": 1000,
     }
-
-
-def gaussian_defaults(x: Rows) -> dict[str, Any]:
-    return _on_columns(0.04, x)

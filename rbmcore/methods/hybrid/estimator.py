@@ -8,12 +8,15 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
+from rbmcore.errors import InputError
 from rbmcore.estimators.base import to_array
 from rbmcore.estimators.boltzmann import BoltzmannClassifier
 from rbmcore.estimators.docstrings import documented
+from rbmcore.estimators.scaling import Units
+from rbmcore.models import sampling, swap
 from rbmcore.models.hybrid import HybridModel
 from rbmcore.training.presets import method_defaults
-from rbmcore.training.settings import Settings
+from rbmcore.training.scoring import BLOCK
 from rbmcore.training.split import as_tensor
 from rbmcore.training.trainer import Trainer
 
@@ -22,13 +25,13 @@ _DEFAULT = method_defaults("hybrid")
 
 @documented(
     validation="None, or a share from 0 to 0.9\nThe rows held out to choose the best fine-tuning epoch."
-    " None is 0.2 when there is fine-tuning, and otherwise none."
+    " None is 0.2 when there is fine-tuning and no `X_val`, and otherwise none."
 )
 @dataclass(repr=False, eq=False)
 class HybridRBM(BoltzmannClassifier):
     """The hybrid third-order RBM (Luo et al.).
 
-    With Gaussian units, `alpha=None` switches on the discriminative term, which is not in the paper.
+    The derived settings use the discriminative term, which is not in the paper. `alpha=0` leaves it out.
 
     Attributes
     ----------
@@ -38,9 +41,12 @@ class HybridRBM(BoltzmannClassifier):
     intercept_visible_ : (n_features,)
     intercept_class_ : (n_classes,) or None
     classes_ : (n_classes,)
+    calibration_ : the temperature that `predict_proba` divides the class scores by
     n_iter_ : the epochs done
-    history_ : dict of lists, a value an epoch, measured on a hundred training rows
+    history_ : dict of lists, a value an epoch, measured on `X_val` or else on a hundred training rows
     settings_ : dict of the settings that were used
+    scaling_ : dict of the `kind`, `offset` and `scale` by which the model sees (X - offset) / scale
+    image_shape_ : (height, width) if the rows look like square images, and otherwise None
 
     Examples
     --------
@@ -50,34 +56,34 @@ class HybridRBM(BoltzmannClassifier):
     (359, 10)
     """
 
-    n_relevant: int = _DEFAULT.n_relevant
-    n_irrelevant: int = _DEFAULT.n_irrelevant
+    n_relevant: int | None = None
+    n_irrelevant: int | None = None
     _: KW_ONLY
     temperature: float | None = None
-    cooling: float = _DEFAULT.cooling
-    epochs: int = _DEFAULT.epochs
+    cooling: float | None = None
+    epochs: int | None = None
     patience: int = _DEFAULT.patience
-    batch_size: int = _DEFAULT.batch_size
+    batch_size: int | None = None
     learning_rate: float | None = None
-    relevant_rate: float = _DEFAULT.relevant_rate
-    rate_decay: float = _DEFAULT.rate_decay
+    relevant_rate: float | None = None
+    rate_decay: float | None = None
     sampler: str = _DEFAULT.sampler
     chains_per_class: int = _DEFAULT.chains_per_class
     cd_steps: int = _DEFAULT.cd_steps
-    momentum: float = _DEFAULT.momentum
+    momentum: float | None = None
     initial_momentum: float = _DEFAULT.initial_momentum
     momentum_epochs: int = _DEFAULT.momentum_epochs
-    weight_decay: float = _DEFAULT.weight_decay
-    visible: str = _DEFAULT.visible
-    sample_visible: bool = _DEFAULT.sample_visible
+    weight_decay: float | None = None
+    visible: str | None = None
+    sample_visible: bool | None = None
     sample_label: bool = _DEFAULT.sample_label
     alpha: float | None = None
-    centre: bool = _DEFAULT.centre
-    centre_hidden: bool = _DEFAULT.centre_hidden
-    class_bias_rate: float = _DEFAULT.class_bias_rate
+    centre: bool | None = None
+    centre_hidden: bool | None = None
+    class_bias_rate: float | None = None
     init_std: float | None = None
-    relevant_bias: float = _DEFAULT.relevant_bias
-    irrelevant_bias: float = _DEFAULT.irrelevant_bias
+    relevant_bias: float | None = None
+    irrelevant_bias: float | None = None
     finetune_epochs: int = _DEFAULT.finetune_epochs
     finetune_rate: float = _DEFAULT.finetune_rate
     finetune_temperature: float = _DEFAULT.finetune_temperature
@@ -92,17 +98,11 @@ class HybridRBM(BoltzmannClassifier):
     def _method(self) -> str:
         return "hybrid"
 
-    def _settings(self, x: Any, labels: NDArray[np.int64]) -> Settings:
-        settings = super()._settings(x, labels)
-        if self.validation is None and settings.finetune_epochs:
-            return settings.changed({"validation": _DEFAULT.validation})
-        return settings
-
-    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+    def adopt(self, trainer: Trainer, classes: NDArray[Any], units: Units) -> Self:
         self._relevant = trainer.learner.model.unit_groups()["relevant"]
         bias = trainer.learner.model.tensors().get("class_bias")
         self.intercept_class_ = None if bias is None else to_array(bias)
-        return super().adopt(trainer, classes)
+        return super().adopt(trainer, classes, units)
 
     def _model(self, like: Tensor) -> HybridModel:
         visible, *layer = self._layers(like)
@@ -110,6 +110,21 @@ class HybridRBM(BoltzmannClassifier):
         shared, shared_bias = (part[self._relevant.stop :] for part in layer)
         class_bias = None if self.intercept_class_ is None else as_tensor(self.intercept_class_).to(like)
         return HybridModel(visible, weights, bias, shared, shared_bias, class_bias)
+
+    def swap_class(self, X: ArrayLike, y: Any) -> NDArray[Any]:
+        """The rows redrawn as the class `y`, or as a class for each row: (n_samples, n_features).
+
+        Only what the irrelevant units hold of a row is carried over. This is not in the papers.
+        """
+        x = self._rows(X)
+        if y is None:
+            raise InputError("y must be a class, or a class for each row.")
+        model, labels = (
+            self._generative_model(x[:1]),
+            sampling.class_numbers(self.classes_.tolist(), y, len(x)),
+        )
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(x), BLOCK))
+        return self._unscaled(torch.cat([swap.swap_class(model, x[rows], labels[rows]) for rows in blocks]))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """Each unit's kind and class, such as `relevant_7_0` and `irrelevant_12`."""

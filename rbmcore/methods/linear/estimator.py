@@ -3,16 +3,15 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
 from rbmcore.errors import InputError
 from rbmcore.estimators.base import TrainedEstimator, to_array
 from rbmcore.estimators.docstrings import documented
+from rbmcore.estimators.scaling import Units
 from rbmcore.models.projections import IdentityModel, ProjectionModel
 from rbmcore.training.presets import method_defaults
-from rbmcore.training.settings import Settings
 from rbmcore.training.split import as_tensor
 from rbmcore.training.trainer import Trainer
 
@@ -25,18 +24,13 @@ class Projection(TrainedEstimator):
     n_components: int | None = None
     _: KW_ONLY
     reg: float = _DEFAULT.reg
+    unlabelled: Any = None
 
     _needs_labels = True
 
-    def _settings(self, x: Any, labels: NDArray[np.int64]) -> Settings:
-        settings = super()._settings(x, labels)
-        if self.n_components is None:
-            return settings.changed({"n_components": min(settings.n_components, x.shape[1])})
-        return settings
-
-    def adopt(self, trainer: Trainer, classes: NDArray[Any]) -> Self:
+    def adopt(self, trainer: Trainer, classes: NDArray[Any], units: Units) -> Self:
         self.mean_ = to_array(trainer.learner.state()["mean"])
-        return super().adopt(trainer, classes)
+        return super().adopt(trainer, classes, units)
 
     def _model(self, like: Tensor) -> ProjectionModel:
         return ProjectionModel(as_tensor(self.components_).to(like), as_tensor(self.mean_).to(like))
@@ -69,6 +63,7 @@ class FDA(Projection):
     ----------
     components_ : (n_components, n_features) unit directions, best first
     mean_ : (n_features,)
+    scaling_ : dict of the `kind`, `offset` and `scale` by which the model sees (X - offset) / scale
     classes_ : (n_classes,)
 
     Examples

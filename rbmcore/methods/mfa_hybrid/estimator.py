@@ -4,9 +4,6 @@ from dataclasses import KW_ONLY, dataclass
 
 from rbmcore.estimators.docstrings import documented
 from rbmcore.methods.hybrid.estimator import HybridRBM
-from rbmcore.training.presets import method_defaults
-
-_DEFAULT = method_defaults("mfa-hybrid")
 
 
 @documented()
@@ -23,11 +20,11 @@ class MFAHybridRBM(HybridRBM):
     """
 
     _: KW_ONLY
-    lam: float = _DEFAULT.lam
-    mu: float = _DEFAULT.mu
-    dip: int = _DEFAULT.dip
-    k1: int = _DEFAULT.k1
-    k2: int = _DEFAULT.k2
+    lam: float | None = None
+    mu: float | None = None
+    dip: int | None = None
+    k1: int | None = None
+    k2: int | None = None
 
     def _method(self) -> str:
         return "mfa-hybrid"

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from rbmcore.data.dataset import Dataset, Rows
+from rbmcore.data.dataset import Dataset
 from rbmcore.training.data_defaults import rounded
 from rbmcore.training.declarations import Method
 from rbmcore.training.shared_settings import CONTRASTIVE, N_HIDDEN
@@ -26,10 +26,6 @@ def own_data_defaults(data: Dataset, schedule: dict[str, Any]) -> dict[str, Any]
     }
 
 
-def _gaussian_defaults(x: Rows) -> dict[str, Any]:
-    return {"learning_rate": 0.005, "init_std": _spread_weights(x.shape[1])}
-
-
 PLAIN = Method(
     "rbm",
     "Plain RBM",
@@ -38,7 +34,6 @@ PLAIN = Method(
     f"{__name__}.estimator:RBM",
     (N_HIDDEN, *CONTRASTIVE),
     own_data_defaults=own_data_defaults,
-    gaussian_defaults=_gaussian_defaults,
     pcd_defaults={
         "learning_rate": 0.2,
         "rate_decay": 1,

@@ -23,8 +23,10 @@ class RBM(BoltzmannEstimator):
     intercept_hidden_ : (n_hidden,)
     intercept_visible_ : (n_features,)
     n_iter_ : the epochs done
-    history_ : dict of lists, a value an epoch, measured on a hundred training rows
+    history_ : dict of lists, a value an epoch, measured on `X_val` or else on a hundred training rows
     settings_ : dict of the settings that were used
+    scaling_ : dict of the `kind`, `offset` and `scale` by which the model sees (X - offset) / scale
+    image_shape_ : (height, width) if the rows look like square images, and otherwise None
 
     Examples
     --------
@@ -33,22 +35,22 @@ class RBM(BoltzmannEstimator):
     (1438, 16)
     """
 
-    n_hidden: int = _DEFAULT.n_hidden
+    n_hidden: int | None = None
     _: KW_ONLY
-    epochs: int = _DEFAULT.epochs
-    batch_size: int = _DEFAULT.batch_size
+    epochs: int | None = None
+    batch_size: int | None = None
     learning_rate: float | None = None
     sampler: str = _DEFAULT.sampler
     cd_steps: int = _DEFAULT.cd_steps
-    momentum: float = _DEFAULT.momentum
+    momentum: float | None = None
     initial_momentum: float = _DEFAULT.initial_momentum
     momentum_epochs: int = _DEFAULT.momentum_epochs
-    weight_decay: float = _DEFAULT.weight_decay
-    rate_decay: float = _DEFAULT.rate_decay
-    visible: str = _DEFAULT.visible
-    sample_visible: bool = _DEFAULT.sample_visible
-    centre: bool = _DEFAULT.centre
-    centre_hidden: bool = _DEFAULT.centre_hidden
+    weight_decay: float | None = None
+    rate_decay: float | None = None
+    visible: str | None = None
+    sample_visible: bool | None = None
+    centre: bool | None = None
+    centre_hidden: bool | None = None
     init_std: float | None = None
     device: str = _DEFAULT.device
 

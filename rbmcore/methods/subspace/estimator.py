@@ -42,9 +42,9 @@ class SubspaceRBM(RBM):
 
     criterion: str | Loss = "mfa"
     lam: float | None = None
-    dip: int = _DEFAULT.dip
-    k1: int = _DEFAULT.k1
-    k2: int = _DEFAULT.k2
+    dip: int | None = None
+    k1: int | None = None
+    k2: int | None = None
     graph_space: str = _DEFAULT.graph_space
     balance_classes: bool = _DEFAULT.balance_classes
     unlabelled: Any = None
