@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -49,9 +49,9 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     scaling: str | None = None
 
     _needs_labels = False
-    _run_units = None
+    _run_units = cast(RunUnits | None, None)  # with an annotation, these would be parameters
     """The `RunUnits` of the saved run that this estimator came from, if it did."""
-    _before_fine_tuning = None
+    _before_fine_tuning = cast(dict[str, NDArray[Any]] | None, None)
     """The model's tensors from then, as arrays, if it was fine-tuned."""
 
     def _method(self) -> str:
@@ -129,7 +129,7 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self._n_features_out, self.n_features_in_ = self.components_.shape
         self.settings_ = trainer.settings.used()
         self.scaling_, self.image_shape_ = units.scaling, units.image_shape
-        self._run_units: RunUnits | None = None
+        self._run_units = None
         if self._needs_labels:
             self.classes_ = classes
         return self

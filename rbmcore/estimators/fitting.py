@@ -107,8 +107,9 @@ class ContrastiveEstimator(TrainedEstimator):
             warnings.warn(advice, UserWarning, stacklevel=3)
         monitor = monitored and held_out_monitor(trainer, *monitored)
         # Curves go on only where they are of the same kind of rows.
-        goes_on = first is not None and ("pseudo_likelihood" in self.history_) == (monitor is not None)
-        history: History = self.history_ if goes_on else {}
+        history: History = getattr(self, "history_", {})
+        if first is None or ("pseudo_likelihood" in history) != (monitor is not None):
+            history = {}
         self._train(trainer, partial(note_epoch, history, trainer, monitor, done - start))
 
         run_units = self._run_units if resume else None
@@ -161,7 +162,7 @@ class ContrastiveEstimator(TrainedEstimator):
             progress_bar("Epochs", "epoch {:g} of {}") if self.verbose else nullcontext(lambda *_: None)
         )
         with bar as show:
-            callbacks = [note, partial(trainer.report_to, show)]
+            callbacks: list[Callback] = [note, partial(trainer.report_to, show)]
             trainer.train(callbacks=callbacks)
             for _ in range(RETRIES if self.get_params()["learning_rate"] is None else 0):
                 if trainer.failure:

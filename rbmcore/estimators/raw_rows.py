@@ -42,7 +42,8 @@ class RunUnits:
         own, given = self.preprocessor.table.get("features"), getattr(X, "columns", ())
         if own and set(own) <= set(map(str, given)):
             _refuse("This frame has the columns of the run's file, so its rows are taken to be raw.")
-        if len(shape := getattr(X, "shape", ())) == 2 and shape[1] != len(self.mean):
+        shape: Any = getattr(X, "shape", ())
+        if len(shape) == 2 and shape[1] != len(self.mean):
             _refuse(f"X has {shape[1]} features, but the run's rows have {len(self.mean)}.")
 
     def check_values(self, x: Any) -> None:

@@ -10,6 +10,7 @@ from torch import Tensor
 from rbmcore import work
 from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
+from rbmcore.training.calibration import calibrate
 from rbmcore.training.monitor import sampled_rows, steady_map, subsample
 from rbmcore.training.run import Run
 from rbmcore.training.scoring import Transform, in_blocks, unit_scatter
@@ -22,6 +23,7 @@ class HeldOutResults:
 
     def __init__(self, run: Run) -> None:
         self.model, self.predict = run.model, run.predict
+        self._task, self._settings = run.split.task, run.settings
         self.train, self.n_classes, validation, _ = run.split.task
         self.rows = validation or run.split.test
         self.scored = sampled_rows(self.rows.y, run.sample_size(self.rows))
@@ -34,6 +36,11 @@ class HeldOutResults:
     @cached_property
     def predicted(self) -> Tensor:
         return self._classify(self.scored)
+
+    @cached_property
+    def calibration(self) -> float:
+        """The temperature at which P(y | x) is shown."""
+        return calibrate(self.model, self._task, self._settings)
 
     def classify_all(self) -> None:
         """In place of the sample, which stays if this is stopped."""

@@ -91,4 +91,9 @@ def changes_for(data: Dataset, settings: Settings, preset: str = DEFAULT) -> dic
     differing = settings.difference(resolve(data, settings.method, preset))
     deciding = {name: value for name, value in differing.items() if name in (*DECIDING, "sampler")}
     changes = deciding | settings.difference(resolve(data, settings.method, preset, **deciding))
-    return changes | settings.difference(resolve(data, settings.method, preset, **changes))
+    changes |= settings.difference(resolve(data, settings.method, preset, **changes))
+    for follower in ("dip", "epochs"):  # each may follow from the other
+        fewer = {name: value for name, value in changes.items() if name != follower}
+        if data.is_own and fewer != changes and resolve(data, settings.method, preset, **fewer) == settings:
+            changes = fewer
+    return changes

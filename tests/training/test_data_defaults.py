@@ -55,7 +55,7 @@ def test_the_schedule_follows_the_rows_that_train_and_a_config_gives_it_back(tmp
     assert resolve(large, "fda-rbm").epochs < wanted.epochs
     for changes in ({"n_train": 640}, {"n_train": 640, "epochs": 10}):
         settings = resolve(large, "fda-rbm", **changes)
-        assert changes.items() <= settings.used().items()
+        assert settings.difference(wanted) == changes | ({"dip": 5} if "epochs" in changes else {})
         assert changes == LabConfig.of("key", large, settings).changes
     assert resolve(small, "rbm", validation=0.9).epochs > wanted.epochs
     trainer = Run(small, resolve(small, "rbm", n_labelled=320)).trainer  # an epoch passes over half the rows

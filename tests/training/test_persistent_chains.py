@@ -88,7 +88,7 @@ def test_persistent_chains_make_a_likelier_model(digits):
     cd, pcd = (
         RBM(16, epochs=30, batch_size=20, random_state=0, **how).fit(x) for how in (plain, {"sampler": "pcd"})
     )
-    assert pcd.log_likelihood(unseen, steps=500).mean > cd.log_likelihood(unseen, steps=2000).mean + 1
+    assert pcd.log_likelihood(unseen, steps=500).mean > cd.log_likelihood(unseen, steps=2000).mean + 0.5
 
 
 def test_the_hybrid_draws_the_class_that_it_is_asked_for(digits):

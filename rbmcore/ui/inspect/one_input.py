@@ -24,7 +24,8 @@ from rbmcore.viz.sheets import layer_strips, layer_tiles, sheet
 
 MODES = {"draw": "Draw", "pick": "Pick and damage"}
 OFFERED, NEIGHBOURS, MAX_BARS, MAX_LISTED_COLUMNS = 20, 6, 12, 300
-TEMPERATURES = (0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+CALIBRATED = 0.0
+TEMPERATURES = (CALIBRATED, 0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 HEIGHT = "9rem"
 
 
@@ -110,18 +111,21 @@ def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor) -> Non
         "inspect",
         "blur",  # `temperature` is one of the lab's settings
         TEMPERATURES,
-        1.0,
+        CALIBRATED,
         label="Temperature (T)",
         options=TEMPERATURES,
-        format_func="{:g}".format,
-        help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21).",
+        format_func=lambda value: "calibrated" if value == CALIBRATED else f"{value:g}",
+        help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21). The calibrated "
+        "temperature makes the model about as sure as it is right.",
     )
+    if temperature == CALIBRATED:
+        temperature = inspected.evaluation.calibration
     odds = model.class_probabilities(x, temperature)[0]
     ranks = model.class_scores(x)[0].argsort(
         descending=True, stable=True
     )  # the odds themselves round to zero
     top = ranks[:MAX_BARS].sort().values
-    hint = f"The leader has {100 * float(odds.max()):.1f} %."
+    hint = f"The leader has {100 * float(odds.max()):.1f} % at T = {temperature:.3g}."
     hint += f" The likeliest {len(top)} classes are shown." if len(top) < len(odds) else ""
     chart = class_bars(
         "P(y|x)", hint, class_names(inspected.run.data, top), odds[top].tolist(), RELEVANT, unit=True
