@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rbmcore.ui import server, shell
+from rbmcore.ui import server, shell, stage_routes
 
 
 def main() -> None:
@@ -13,4 +13,4 @@ if __name__ == "__main__":  # run as a page's script, as Streamlit's AppTest doe
     main()
 else:  # `streamlit run` finds this line, and imports the file before it serves anyone
     server.skip_component_search()
-    app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)
+    app = st.App(main, routes=stage_routes.routes(), lifespan=server.lifespan, middleware=server.MIDDLEWARE)

@@ -54,7 +54,6 @@ function keepFocus() {
 
 if (!window.rbmlabShell) {
   window.rbmlabShell = true;
-  document.getElementById("first-page")?.remove();
   keepHistoryShort();
   keepFocus();
 }

@@ -1,41 +1,99 @@
 // The stage as a Streamlit component. Streamlit calls this again whenever the page gives it new data.
 
-/** @type {WeakMap<Node, Promise<any>>} */
-const mounted = new WeakMap();
+/** How long the page may take to catch up by itself, as it does after a click, and how soon to ask again. */
+const GRACE_MS = 300;
+const ASK_AGAIN_MS = 4000;
+const REPLAY_MS = 140;
 
-/** @param {Node} parent @param {string} folder */
-async function mount(parent, folder) {
-  const [{ Stage }, { SocketSource }, { decodeText }] = await Promise.all(
-    ["stage", "socket", "wire"].map((name) => import(`${location.origin}${folder}/${name}.js`)),
-  );
-  return { stage: new Stage(parent), SocketSource, decodeText };
-}
+/**
+ * @typedef {object} Component
+ * @property {Node} parentElement
+ * @property {{ modules: string, socket: string, key: string, state: string, frames?: string[], height?: string }} data
+ * @property {(name: string, value: unknown) => void} setTriggerValue
+ */
 
-/** @param {{ parentElement: Node, data: any, setTriggerValue: (name: string, value: unknown) => void }} component */
-export default function ({ parentElement, data, setTriggerValue }) {
-  const ready = mounted.get(parentElement) ?? mount(parentElement, data.modules);
-  mounted.set(parentElement, ready);
-  ready.then(({ stage, SocketSource, decodeText }) => {
-    // The page reruns when a frame shows that its buttons are out of date, as when the run has finished.
-    let known = data.state;
+/** @param {string} folder @param {string} name */
+const load = (folder, name) => import(`${location.origin}${folder}/${name}.js`);
+
+class Mounted {
+  /** The states of the run that the last frame showed, and that the page's controls were drawn for. */
+  #shown = "";
+  #drawn = "";
+  #timer = 0;
+
+  /** @param {Node} parent @param {any[]} modules */
+  constructor(parent, [{ Stage }, { SocketSource }, { decodeText }]) {
+    this.stage = new Stage(parent);
+    this.SocketSource = SocketSource;
+    this.decodeText = decodeText;
+  }
+
+  /** @param {Component} component */
+  update({ data, setTriggerValue }) {
+    const { stage } = this;
     stage.listeners = {
       onUnit: (/** @type {number} */ unit) => setTriggerValue("unit", unit),
       onBranch: (/** @type {string} */ run, /** @type {number} */ epoch) => setTriggerValue("branch", { run, epoch }),
       onFrame: (/** @type {Frame} */ { state }) => {
-        if (state && state !== known) setTriggerValue("outdated", state);
-        known = state;
+        this.#shown = state;
+        if (state) this.#keepControlsFresh(setTriggerValue);
       },
     };
-    if (data.still) return stage.show(decodeText(data.still));
-    if (stage.source?.credentials.feed !== data.credentials.feed) {
+    if (data.frames) {
+      stage.root.style.setProperty("--stage-height", data.height);
+      return this.#replay(data.frames);
+    }
+    this.#drawn = data.state;
+    this.#stopTimer();
+    if (this.#shown) this.#keepControlsFresh(setTriggerValue);
+    if (stage.source?.key !== data.key) {
       stage.source?.close();
       const address = new URL(data.socket, location.origin.replace(/^http/, "ws"));
-      stage.source = new SocketSource(stage, address, data.credentials);
+      stage.source = new this.SocketSource(stage, address, data.key);
     }
-  });
-  return () =>
-    ready.then(({ stage }) => {
-      stage.source?.close();
-      stage.source = undefined;
-    });
+  }
+
+  /** Reruns the page when its controls are out of date, as when the run has finished. @param {Component["setTriggerValue"]} trigger */
+  #keepControlsFresh(trigger) {
+    const ask = () => {
+      trigger("outdated", this.#shown);
+      this.#timer = setTimeout(ask, ASK_AGAIN_MS);
+    };
+    if (this.#shown === this.#drawn) this.#stopTimer();
+    else this.#timer ||= setTimeout(ask, GRACE_MS);
+  }
+
+  /** @param {string[]} frames */
+  #replay([first, ...later]) {
+    this.#stopTimer();
+    this.stage.show(this.decodeText(first));
+    if (later.length) this.#timer = setTimeout(() => this.#replay(later), REPLAY_MS);
+  }
+
+  #stopTimer() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+  }
+
+  close() {
+    this.#stopTimer();
+    this.stage.source?.close();
+    this.stage.source = undefined;
+  }
+}
+
+/** @type {WeakMap<Node, Promise<Mounted>>} */
+const mounted = new WeakMap();
+
+/** @param {Component} component */
+export default function (component) {
+  const { parentElement, data } = component;
+  const ready =
+    mounted.get(parentElement) ??
+    Promise.all(["stage", "socket", "wire"].map((name) => load(data.modules, name))).then(
+      (modules) => new Mounted(parentElement, modules),
+    );
+  mounted.set(parentElement, ready);
+  ready.then((one) => one.update(component));
+  return () => ready.then((one) => one.close());
 }

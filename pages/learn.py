@@ -4,7 +4,7 @@ import streamlit as st
 
 from rbmcore.lessons.lesson import find_lessons
 from rbmcore.ui.choices import linked_choice
-from rbmcore.ui.learn import lesson_view
+from rbmcore.ui.learn import lesson_page
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
 
@@ -21,4 +21,4 @@ with st.container(key="lessons"):
     }
     name = linked_choice("learn", "lesson", titles, "Lesson") if lessons else None
 if name:
-    lesson_view.show(lessons[name])
+    lesson_page.show(lessons[name])

@@ -5,6 +5,9 @@ import json
 from streamlit.testing.v1 import AppTest
 
 from rbmcore.paths import page_path
+from rbmcore.stage.feed import Feed, Wanted
+from rbmcore.stage.wire import Encoder
+from rbmcore.ui.stage import OUTLET
 
 AWKWARD = "<img src=x> ![a](b) $x$"
 
@@ -29,6 +32,13 @@ def keyed(widgets, key):
 
 def markup(app):
     return " ".join(element.proto.body for element in app.get("html"))
+
+
+def on_stage(app, **wanted):
+    """The scene that the page's live stage would be sent now."""
+    scene = Feed().scene(app.session_state[OUTLET].showing, Wanted(**wanted))
+    Encoder().encode(scene)
+    return scene
 
 
 def labelled(widgets, label):

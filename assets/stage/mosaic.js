@@ -6,7 +6,7 @@ import { listenForPointing } from "./pointing.js";
 import { colourIn, oneTile, tileSource } from "./tiles.js";
 
 const GUTTER = 2;
-const BREAK = 12;
+const BREAK = 10;
 const OUTLINE = "#e08a00";
 /** How much of the page's colour covers a unit that is off. */
 const VEIL = 0.88;
@@ -132,7 +132,7 @@ export class MosaicPanel extends Panel {
       context.translate(x, upright ? first[1] + height + 4 : labelled / 2);
       if (upright) context.rotate(Math.PI / 2);
       context.textAlign = upright ? "left" : "center";
-      const room = upright ? bottom - 5 : pitch - 3;
+      const room = upright ? bottom - 5 : pitch - 3 + (mosaic.breaks.includes(at + 1) ? BREAK : 0);
       context.fillText(fitted(context, label, room), 0, 0, room);
       context.restore();
     });

@@ -21,12 +21,12 @@ export class SocketSource {
   /**
    * @param {import("./stage.js").Stage} stage
    * @param {URL} address
-   * @param {object} credentials
+   * @param {string} key The server gives this tab its run for it.
    */
-  constructor(stage, address, credentials) {
+  constructor(stage, address, key) {
     this.stage = stage;
     this.address = address;
-    this.credentials = credentials;
+    this.key = key;
     this.#connect();
   }
 
@@ -61,7 +61,7 @@ export class SocketSource {
     socket.binaryType = "arraybuffer";
     socket.onclose = () => this.#lose();
     socket.onopen = () => {
-      this.#send(this.credentials);
+      socket.send(this.key);
       this.#askForNext();
     };
     socket.onmessage = ({ data }) => {

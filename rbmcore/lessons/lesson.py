@@ -22,8 +22,8 @@ LOOK_FOR = "## What to look for"
 MAX_RUNS = 4
 
 PANELS = (
-    *("filters", "reconstructions", "parts", "graphs", "samples"),
-    *("map", "accuracy", "error", "norms", "likelihood"),
+    *("filters", "reconstructions", "parts", "swap", "graphs", "samples", "map"),
+    *("accuracy", "irrelevant", "error", "norms", "likelihood"),
 )
 _FIELDS = {
     "title": str,

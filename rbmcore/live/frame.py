@@ -4,17 +4,21 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
+
+from torch import Tensor
 
 from rbmcore.data.dataset import Dataset, Rows
-from rbmcore.models.base import BoltzmannModel
+from rbmcore.models.base import BoltzmannModel, Model
 from rbmcore.training.contrastive import ContrastiveLearner
-from rbmcore.training.learner import Labelled
-from rbmcore.training.monitor import Preview
+from rbmcore.training.learner import Labelled, Task
 from rbmcore.training.run import Point, Run
 from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.training.trainer import Trainer
+
+AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def _switches(trainer: Trainer, name: str) -> Iterator[tuple[float, str]]:
@@ -58,12 +62,18 @@ def marks(trainer: Trainer) -> list[tuple[float, str]]:
     return [(epoch, ", ".join(labels)) for epoch, labels in sorted(found.items())]
 
 
-def _generator(trainer: Trainer) -> BoltzmannModel | None:
-    if not isinstance(trainer.learner, ContrastiveLearner):
-        return None
-    model = trainer.learner.generative_model()
-    copies = {name: tensor.clone() for name, tensor in model.tensors().items()}
-    return model.from_tensors(copies, model.visible.gaussian)
+def _copy(model: AnyModel, gaussian: bool) -> AnyModel:
+    return model.from_tensors({name: tensor.clone() for name, tensor in model.tensors().items()}, gaussian)
+
+
+def models_of(trainer: Trainer) -> tuple[Model, BoltzmannModel | None]:
+    """Copies of the model and of the one that generates. They are one object unless there is fine-tuning."""
+    learner = trainer.learner
+    if not isinstance(learner, ContrastiveLearner):
+        return _copy(learner.model, False), None
+    generator = learner.generative_model()
+    copy = _copy(generator, gaussian := generator.visible.gaussian)
+    return copy if generator is learner.model else _copy(learner.model, gaussian), copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,15 +87,18 @@ class Frame:
     failure: str | None
     history: list[Point]
     marks: list[tuple[float, str]]
-    filters: Rows
-    unit_groups: dict[str, slice]
+    task: Task
     rows: Rows
     """The training rows behind the curves, shared and never written to."""
     held_out: Labelled
     """The rows that the curves are scored on, likewise."""
+    examples: Tensor
+    """The numbers of the held-out rows to show, the classes in turn."""
+    model: Model
     generator: BoltzmannModel | None
     """The model to draw samples from, which fine-tuning leaves as it was."""
-    preview: Preview | None
+    separation: Rows | None
+    """How well each unit separated the classes, when that was last measured."""
     raw_accuracy: float
     scored_on: str
     n_train: int
@@ -103,8 +116,6 @@ class Frame:
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)
     """With `final`, each class's recall on the same rows."""
     additions: dict[str, Any] = field(default_factory=dict)
-    drawn: dict[Any, Any] = field(default_factory=dict)
-    """What has been drawn from this frame already."""
 
     @classmethod
     def of(
@@ -112,6 +123,7 @@ class Frame:
     ) -> "Frame":
         trainer, monitor = run.trainer, run.monitor
         unlabelled, scores = run.split.task.unlabelled, run.known_scores if final else {}
+        model, generator = models_of(trainer)
         return cls(
             data=run.data,
             settings=run.settings,
@@ -121,12 +133,13 @@ class Frame:
             failure=trainer.failure,
             history=list(run.history),
             marks=marks(trainer),
-            filters=run.model.filters(),
-            unit_groups=run.model.unit_groups(),
+            task=run.split.task,
             rows=monitor.reference_rows,
             held_out=monitor.scored,
-            generator=_generator(trainer),
-            preview=run.preview,
+            examples=monitor.examples,
+            model=model,
+            generator=generator,
+            separation=run.separation,
             raw_accuracy=monitor.raw_accuracy,
             scored_on=run.scored_on,
             n_train=len(run.split.task.train.y),
@@ -138,6 +151,14 @@ class Frame:
             recalls={part: one.recalls for part, one in scores.items()},
             additions=run.additions,
         )
+
+    @cached_property
+    def filters(self) -> Rows:
+        return self.model.filters()
+
+    @property
+    def unit_groups(self) -> dict[str, slice]:
+        return self.model.unit_groups()
 
     @property
     def inputs(self) -> str:

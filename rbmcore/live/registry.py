@@ -81,6 +81,14 @@ class Registry:
                 with self._lock:
                     self._entries.pop(key, None)
 
+    def leave(self, key: Key, session: str) -> None:
+        """Evict a run that `session` has done with, unless another tab still shows it."""
+        with self._lock:
+            if (entry := self._entries.get(key)) is not None:
+                entry.sessions = set(filter(self._is_connected, entry.sessions - {session}))
+        if entry and not entry.sessions:
+            self.evict(key)
+
     def sweep(self) -> None:
         now = self._clock()
         for key, entry in self._listing():

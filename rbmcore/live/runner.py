@@ -6,10 +6,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rbmcore.errors import InputError
 from rbmcore.live.frame import Frame
+from rbmcore.live.past import Past
 from rbmcore.live.scheduler import SLICE_SECONDS, scheduler
 from rbmcore.store.checkpointer import DELETED, Checkpointer
 from rbmcore.training.group import RunGroup, Twins
@@ -18,7 +21,8 @@ from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
 from rbmcore.work import Progress, UnwantedError
 
-FRAME_SECONDS = 0.15
+FRAME_SECONDS, UNWATCHED_FRAME_SECONDS = 0.03, 0.5
+"""The least time between two frames while someone asks for them, and the time while nobody does."""
 WATCHABLE, SHORTEST_RUN = 0.0, 15.0
 """The speed that stretches a run to that many seconds, if it would be over sooner."""
 QUICK_SCORE = 10**10
@@ -57,9 +61,13 @@ class LiveRun:
         self._waited = False
         """Whether the speed, and not the processor, is what holds training back."""
         self._paced_at = self._shown_at = 0.0
-        self._pace: deque[tuple[float, float]] = deque(maxlen=30)
+        self._pace: deque[tuple[float, float]] = deque(maxlen=100)
         self._gate, self._lock = threading.Lock(), threading.Lock()
-        if run.preview is None:
+        self._is_frame_wanted = False
+        self._pasts: WeakKeyDictionary[Run, Past] = WeakKeyDictionary({run: Past(run, checkpointer)})
+        self._frame_pasts: dict[str, Past] = {}
+        """Those of the frame's twins, by their labels."""
+        if run.separation is None:
             run.measure()
         self.frame = Frame.of(run)
         self.train_beside(twins or {})
@@ -150,6 +158,20 @@ class LiveRun:
         finally:
             self._lock.release()
 
+    def ask_for_frame(self) -> None:
+        """Have a new frame soon, if the run is training. Frames are copies, so few are made unasked."""
+        self._is_frame_wanted = True
+
+    def rewound(self, epoch: float) -> Frame:
+        """The present frame with the models of the nearest kept epoch. It never waits for training."""
+        frame, pasts = self.frame, self._frame_pasts
+        past = self._pasts[self._group.run].frame_near(epoch, frame)
+        twins = {
+            label: pasts[label].frame_near(past.epoch, twin) if label in pasts else twin
+            for label, twin in frame.twins.items()
+        }
+        return replace(past, twins=twins)
+
     def snapshot(self) -> Run:
         """A copy of the run as it stands."""
         with self.held() as run:
@@ -213,7 +235,7 @@ class LiveRun:
                     self._train(run)
                 if not self._has_training:
                     self._settle(run)
-                elif obeyed or time.monotonic() - self._shown_at >= FRAME_SECONDS:
+                elif obeyed or self._is_frame_due:
                     self._show()
             except UnwantedError:
                 pass  # the next slice starts from the new commands
@@ -223,6 +245,11 @@ class LiveRun:
                 self.settings, self._target, self._settled = run.settings, 0.0, True
                 if not known:
                     raise
+
+    @property
+    def _is_frame_due(self) -> bool:
+        wait = FRAME_SECONDS if self._is_frame_wanted else UNWATCHED_FRAME_SECONDS
+        return time.monotonic() >= self._shown_at + wait
 
     @property
     def _asked_for(self) -> object:
@@ -253,22 +280,35 @@ class LiveRun:
         end = time.monotonic() + SLICE_SECONDS
         while self._has_training and self.ready_at(True) <= (now := time.monotonic()) < end:
             step, spare_time = run.trainer.step, self._waited or not self.playing
-            self._group.advance(spare_time, 0 if spare_time else self._batches_abreast(now, end))
+            self._group.advance(spare_time, 0 if spare_time else self._parallel_batches(now, end))
+            for one in (run, *self._group.twins.values()):
+                self._past_of(one).note(one)
             if run.trainer.step != step:
                 paced_at = self._paced_at + max(run.trainer.step - step, 1) * self._batch_seconds
                 self._paced_at = min(max(paced_at, now - SLICE_SECONDS), now)
                 self._waited = self._next_batch_at > time.monotonic()
                 if run.trainer.epoch.is_integer():
                     self._keep(False)
+            if self._is_frame_due and self._has_training:
+                self._show()
 
-    def _batches_abreast(self, now: float, end: float) -> int:
-        """As many as are due, and fit the slice. Only a run that is alone may take the pages' core."""
+    def _past_of(self, run: Run) -> Past:
+        if run not in self._pasts:
+            self._pasts[run] = Past(run)
+        return self._pasts[run]
+
+    def _parallel_batches(self, now: float, end: float) -> int:
+        """How many batches the twins may train on other threads, beside the run.
+
+        The chosen speed, the time slice and the next frame limit it. It is 0 unless the run is the only one
+        on the server, as those threads take the core that serves the pages.
+        """
         trainer = self._group.run.trainer
         if not (trainer.seconds and scheduler().has_only(self)):
             return 0
         overdue = min(now - self._paced_at, SLICE_SECONDS)
         due = max(overdue // self._batch_seconds, 1) if self._batch_seconds else math.inf
-        return math.ceil(min(due, (end - now) * trainer.step / trainer.seconds))
+        return math.ceil(min(due, min(end - now, FRAME_SECONDS) * trainer.step / trainer.seconds))
 
     def _keep(self, now: bool, score: bool = False) -> None:
         if self.checkpointer and self._group.run.trainer.step:  # or every visit would leave a run behind
@@ -301,7 +341,8 @@ class LiveRun:
 
         run = self._group.run
         twins = {label: Frame.of(twin, final=scores(twin)) for label, twin in self._group.twins.items()}
-        self.frame = Frame.of(run, twins, scores(run))
+        self._frame_pasts = {label: self._past_of(twin) for label, twin in self._group.twins.items()}
+        self.frame, self._is_frame_wanted = Frame.of(run, twins, scores(run)), False
         self._shown_at = now = time.monotonic()
         self._pace.append((now, run.trainer.epoch))
         since, epoch = self._pace[0]

@@ -13,7 +13,7 @@ from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.sampling import SWEEPS, gibbs_means
 
 LINES, COLUMNS = 10, 6
-SWEEPS_A_FRAME = 15
+SWEEPS_A_FRAME = 3
 
 
 class ChainSamples(NamedTuple):

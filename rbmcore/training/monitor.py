@@ -1,14 +1,13 @@
 """Measurements of a model. None of them draws from the run's random streams."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rbmcore.data.dataset import Labels, Rows
+from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
 from rbmcore.models.base import BoltzmannModel, Classifier, Model
 from rbmcore.models.likelihood import pseudo_likelihood
@@ -22,21 +21,13 @@ from rbmcore.training.scoring import (
 
 REFERENCE_ROWS, SCORED_ROWS = 4000, 1000
 """Live curves use at most this many training and held-out rows, the same ones throughout a run."""
-MAP_ROWS, SHOWN_ROWS = 300, 20
+EXAMPLE_ROWS = 300
 LIKELIHOOD_ROWS, LIKELIHOOD_VALUES = 50, 32
 
 
-@dataclass(frozen=True)
-class Preview:
-    """What one measurement saw, for drawing."""
-
+class Measurement(NamedTuple):
+    scores: dict[str, float]
     separation: Rows  # (units,) the share of each unit's variance that lies between classes
-    originals: Rows  # (SHOWN_ROWS, D)
-    reconstructions: Rows | None
-    points: Rows  # (MAP_ROWS, 2)
-    point_labels: Labels
-    drawn: dict[Any, Any] = field(default_factory=dict)
-    """Pictures that are too dear to draw for every frame, kept until the next measurement."""
 
 
 def sampled_rows(y: Tensor, most: int) -> Tensor:
@@ -87,9 +78,8 @@ class Monitor:
         self.scored = subsample(held_out, SCORED_ROWS)
         self.is_subsample = len(train.y) > REFERENCE_ROWS or len(held_out.y) > SCORED_ROWS
         order = balanced_order(self.scored.y.cpu().numpy(), seed=0)
-        self._mapped = torch.from_numpy(order[:MAP_ROWS]).to(train.y.device)
-        shown = self._mapped[:SHOWN_ROWS]
-        self._shown = shown[self.scored.y[shown].argsort(stable=True)]
+        self.examples = torch.from_numpy(order[:EXAMPLE_ROWS]).to(train.y.device)
+        """The numbers of some scored rows. The classes take turns in it."""
 
     def _nn_accuracy(self, reference: Tensor, scored: Tensor) -> float:
         return agreement(self.reference.y[quick_nearest_rows(reference, scored)], self.scored.y)
@@ -106,13 +96,13 @@ class Monitor:
 
     def _pseudo_likelihood(self, model: BoltzmannModel) -> float:
         """Estimated from a few rows and a spread of their values, rounded to 0 or 1 for Bernoulli units."""
-        x = self.scored.x[self._mapped[:LIKELIHOOD_ROWS]]
+        x = self.scored.x[self.examples[:LIKELIHOOD_ROWS]]
         every = x.shape[1] // LIKELIHOOD_VALUES + 1
         every += every > 1 and x.shape[1] % every == 0  # or it could follow one column of an image
         return float(pseudo_likelihood(model, x if model.visible.gaussian else x.round(), every).mean())
 
-    def measure(self, model: Model, previous: Preview | None) -> tuple[dict[str, float], Preview] | None:
-        """The scores and a preview, or None while the model's output is not finite."""
+    def measure(self, model: Model) -> Measurement | None:
+        """None while the model's output is not finite."""
         x, y = self.scored
         reference, features = model.features(self.reference.x), model.features(x)
         if not features.sum().isfinite():
@@ -130,18 +120,9 @@ class Monitor:
         deciding = model.unit_groups().get("relevant", slice(None))  # the map and its curves show these units
         scores["within_scatter"] = float(within[deciding].sum())
         scores["between_scatter"] = float(between[deciding].sum())
-        rebuilt = model.reconstruct(x[self._mapped])
+        rebuilt = model.reconstruct(x[self.examples])
         if rebuilt is not None:
-            scores["reconstruction_error"] = float((rebuilt - x[self._mapped]).square().mean())
+            scores["reconstruction_error"] = float((rebuilt - x[self.examples]).square().mean())
         if isinstance(model, BoltzmannModel):
             scores["pseudo_likelihood"] = self._pseudo_likelihood(model)
-        shown = model.reconstruct(x[self._shown])
-        return scores, Preview(
-            separation=(between / (within + between + 1e-12)).cpu().numpy(),
-            originals=x[self._shown].cpu().numpy(),
-            reconstructions=None if shown is None else shown.cpu().numpy(),
-            points=steady_map(
-                features[self._mapped, deciding], None if previous is None else previous.points
-            ),
-            point_labels=y[self._mapped].cpu().numpy(),
-        )
+        return Measurement(scores, (between / (within + between + 1e-12)).cpu().numpy())

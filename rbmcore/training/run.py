@@ -9,14 +9,14 @@ from typing import Any
 from torch import Tensor
 
 from rbmcore import work
-from rbmcore.data.dataset import Dataset
+from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.models.base import Classifier, Model
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import recall_facts
 from rbmcore.training.declarations import Twin
 from rbmcore.training.learner import Labelled, check_size
 from rbmcore.training.methods import METHODS
-from rbmcore.training.monitor import Monitor, Preview, norms, subsample
+from rbmcore.training.monitor import Measurement, Monitor, norms, subsample
 from rbmcore.training.scoring import FinalScore, agreement, class_hits, predict, sample_size
 from rbmcore.training.settings import Settings
 from rbmcore.training.split import Split, split_dataset
@@ -71,7 +71,8 @@ class Run:
         self.scored_on = "test" if task.validation is None else "validation"
         self.monitor = Monitor(task.train, task.validation or self.split.test, task.n_classes)
         self.history: list[Point] = []
-        self.preview: Preview | None = None
+        self.separation: Rows | None = None
+        """Of the last measurement."""
         self.unit_norms = UnitNorms()
         self.may_sample = False
         """Whether the final scores of a very large 1-NN may be on a sample, as in the app and commands."""
@@ -118,14 +119,15 @@ class Run:
 
     def measure(self) -> None:
         """Score the model as it stands."""
-        if measured := self.monitor.measure(self.model, self.preview):
-            scores, self.preview = measured
+        if measured := self.monitor.measure(self.model):
+            scores, self.separation = measured
             self._record(scores)
 
-    def note_measurement(self, epoch: float, scores: Point, preview: Preview) -> None:
+    def note_measurement(self, epoch: float, measurement: Measurement) -> None:
         """Take in what the monitor made of the model as it was after an earlier, whole `epoch`."""
+        scores = measurement.scores
         if epoch <= self.trainer.epoch and all(map(math.isfinite, scores.values())):
-            self.preview = preview
+            self.separation = measurement.separation
             self.history = [point | scores if point["epoch"] == epoch else point for point in self.history]
 
     def measure_briefly(self) -> None:

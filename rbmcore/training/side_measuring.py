@@ -6,8 +6,8 @@ from concurrent.futures import wait as wait_for
 from copy import deepcopy
 
 from rbmcore.training.helper_threads import hand_over, suits_helpers
-from rbmcore.training.monitor import Preview
-from rbmcore.training.run import Point, Run
+from rbmcore.training.monitor import Measurement
+from rbmcore.training.run import Run
 from rbmcore.work import give_way
 
 
@@ -17,18 +17,18 @@ class SideMeasurements:
     def __init__(self) -> None:
         self.seconds = 0.0
         """What the last `timed` measurement took."""
-        self._pending: dict[Run, tuple[float, Future[tuple[Point, Preview] | None]]] = {}
+        self._pending: dict[Run, tuple[float, Future[Measurement | None]]] = {}
 
     def start(self, run: Run, timed: bool = False) -> bool:
         """Start on a run at a whole epoch. False if it is better measured in place."""
         self._finish(run)
         if run.trainer.done or not suits_helpers(run):
             return False
-        model, previous = deepcopy(run.model), run.preview
+        model = deepcopy(run.model)
 
-        def measure() -> tuple[Point, Preview] | None:
+        def measure() -> Measurement | None:
             started = time.monotonic()
-            measured = run.monitor.measure(model, previous)
+            measured = run.monitor.measure(model)
             self.seconds = time.monotonic() - started if timed else self.seconds
             return measured
 
@@ -49,4 +49,4 @@ class SideMeasurements:
                 give_way()
             del self._pending[run]
             if measured := result.result():
-                run.note_measurement(epoch, *measured)
+                run.note_measurement(epoch, measured)

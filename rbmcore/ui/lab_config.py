@@ -1,5 +1,6 @@
 """What the lab's controls are set to, and its form in the URL."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,10 +12,15 @@ from rbmcore.lessons.demos import DEMOS, OPENING, Demo
 from rbmcore.training.group import Twins
 from rbmcore.training.methods import DEFAULT_METHOD
 from rbmcore.training.presets import DEFAULT, changes_for, presets_for, resolve
-from rbmcore.training.run import twin_of
+from rbmcore.training.run import twins_of
 from rbmcore.training.settings import SETTINGS, Settings, find_setting
 
 QUERY_KEYS = {"dataset", "method", "preset", "twin", *SETTINGS}
+USUAL_TWIN = "1"
+
+
+def twin_in_url(text: str) -> str:
+    return text.lower() if re.fullmatch(r"(?i)1|(?!false|no$|off)[a-z-]+", text) else ""
 
 
 @dataclass
@@ -24,10 +30,11 @@ class LabConfig:
     preset: str = DEFAULT
     changes: dict[str, Any] = field(default_factory=dict)
     """The settings that the visitor has set, over the preset."""
-    twin: bool = False
+    twin: str = ""
+    """A name from `twins_of`, or none. Any other, such as USUAL_TWIN, stands for the method's first."""
 
     @classmethod
-    def of(cls, key: str, data: Dataset, settings: Settings, twin: bool = False) -> "LabConfig":
+    def of(cls, key: str, data: Dataset, settings: Settings, twin: str = "") -> "LabConfig":
         """The config that gives exactly these settings. Runs record no preset, so it takes the nearest."""
         method = settings.method
         by_preset = {name: changes_for(data, settings, name) for name in presets_for(data, method)}
@@ -36,7 +43,7 @@ class LabConfig:
 
     @classmethod
     def of_demo(cls, demo: Demo) -> "LabConfig":
-        return cls(demo.dataset, demo.method, demo.preset, twin=bool(demo.twin))
+        return cls(demo.dataset, demo.method, demo.preset, twin=demo.twin)
 
     @classmethod
     def opening(cls) -> "LabConfig":
@@ -46,22 +53,26 @@ class LabConfig:
     def settings(self, data: Dataset) -> Settings:
         return resolve(data, self.method, self.preset, **self.changes)
 
+    def twin_name(self, settings: Settings, data: Dataset) -> str:
+        """Which of a run's twins is wanted: none if it has none."""
+        names = twins_of(settings, data)
+        return self.twin if self.twin in ("", *names) else next(iter(names), "")
+
     def twins(self, settings: Settings, data: Dataset) -> Twins:
-        """The twin of a run, if one is wanted and there is one."""
-        title, overrides = twin_of(settings, data)
-        return {f"twin: {title}": overrides} if self.twin and overrides else {}
+        twin = twins_of(settings, data).get(self.twin_name(settings, data))
+        return {f"twin: {twin.title}": twin.overrides} if twin else {}
 
     def query(self) -> dict[str, str]:
         query = {"dataset": self.dataset, "method": self.method}
         query |= {"preset": self.preset} if self.preset != DEFAULT else {}
         query |= {name: str(value).lower() for name, value in ({"seed": 0} | self.changes).items()}
-        return query | ({"twin": "1"} if self.twin else {})
+        return query | ({"twin": self.twin} if self.twin else {})
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple["LabConfig", list[str]]:
         """The config in a URL, and what was wrong with the parts that it leaves out."""
         config = cls(query.get("dataset", DEFAULT_DATASET), preset=query.get("preset", DEFAULT))
-        config.twin = query.get("twin", "").lower() in ("1", "true")
+        config.twin = twin_in_url(query.get("twin", ""))
         faults = []
         try:
             config.method = Settings(query.get("method", DEFAULT_METHOD)).method

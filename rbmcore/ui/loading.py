@@ -1,4 +1,4 @@
-"""Loading torch and the lab in the background, while visitors see the first page."""
+"""Loading torch and the lab in the background, while the browser fetches Streamlit's scripts."""
 
 import gc
 import sys
@@ -10,7 +10,7 @@ import streamlit as st
 from rbmcore.data.catalogue import DEFAULT_DATASET, load_dataset
 from rbmcore.data.dataset import Dataset
 
-LAB_MODULES = ("rbmcore.ui.lab.welcome", "rbmcore.ui.lab.sidebar")
+LAB_MODULES = ("rbmcore.ui.lab.demos", "rbmcore.ui.lab.sidebar")
 _ready = threading.Event()
 _ready.set()  # without a server, as in tests, pages import what they need themselves
 
@@ -53,9 +53,9 @@ def start() -> threading.Thread:
     return thread
 
 
-def is_ready() -> bool:
-    return _ready.is_set()
-
-
 def wait() -> None:
-    _ready.wait()
+    with st.empty():  # there on every run, so that what follows keeps its place in the page
+        if not _ready.is_set():
+            st.caption("Loading PyTorch. The lab follows in a few seconds.")
+            _ready.wait()
+            st.empty()

@@ -16,7 +16,7 @@ from streamlit.web.server import server_util
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from rbmcore.memory import use_one_arena
-from rbmcore.ui import closed_tabs, first_page, loading, page_change
+from rbmcore.ui import closed_tabs, loading, page_change
 
 UNKNOWN_HOST = (
     "RBM Lab was not started for the address {host}.\n\n"
@@ -39,7 +39,7 @@ def _explain_unknown_hosts(app: ASGIApp) -> ASGIApp:
     return answer
 
 
-MIDDLEWARE = [Middleware(_explain_unknown_hosts), Middleware(first_page.serve_pages)]
+MIDDLEWARE = [Middleware(_explain_unknown_hosts)]
 
 
 def skip_component_search() -> None:

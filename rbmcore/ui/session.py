@@ -20,11 +20,11 @@ from rbmcore.paths import page_path
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.store.quota import Quota
 from rbmcore.training.presets import DEFAULT, presets_for
-from rbmcore.training.run import Run
+from rbmcore.training.run import Run, twins_of
 from rbmcore.training.settings import Settings
 from rbmcore.ui.closed_tabs import session_id
 from rbmcore.ui.datasets import choices, key_of, open_data
-from rbmcore.ui.lab_config import QUERY_KEYS, LabConfig
+from rbmcore.ui.lab_config import QUERY_KEYS, LabConfig, twin_in_url
 from rbmcore.ui.text import guarded
 from rbmcore.ui.visitor import is_private, visitor_home, visitor_id
 
@@ -32,8 +32,8 @@ RUN_PARAMETER = "live"
 LESSON_PREFIX = "lesson."
 """Begins the id of a lesson's run."""
 _starting = threading.Lock()
-WITH_TWIN = "-twin"
-"""Ends the run key of a run whose twin is on, as only the lab's URL holds the config."""
+WITH_TWIN = "-twin-"
+"""Stands between a run key and the name of the run's twin, as only the lab's URL holds the config."""
 
 
 def registry() -> Registry:
@@ -93,17 +93,18 @@ def arrive(in_lab: bool) -> None:
     """Read the URL on a tab's first page, and on going back to the lab. On every page, keep the run in it."""
     if "config" not in st.session_state or (in_lab and went_back()):
         _read_url(in_lab)
-    _write_run_key()
+    key = _run_parameter()
+    if key and not in_lab and st.query_params.get(RUN_PARAMETER) != key:  # the lab calls `write_url`
+        st.query_params[RUN_PARAMETER] = key
 
 
 def _read_url(in_lab: bool) -> None:
-    text = st.query_params.get(RUN_PARAMETER, "")
-    run_key = text.removesuffix(WITH_TWIN)
+    run_key, _, twin = st.query_params.get(RUN_PARAMETER, "").partition(WITH_TWIN)
     run_id = run_key.rpartition(".")[0]
     _switch_to(run_id if run_key == _run_key(run_id) else None)
     live, has_config = current_run(), bool(QUERY_KEYS & st.query_params.keys())
     if live and not (in_lab and has_config) and not _has_lost_its_data(live):
-        follow(live, twin=text != run_key)
+        follow(live, twin=twin_in_url(twin))
     elif not has_config:
         st.session_state["config"] = LabConfig.opening()
     else:
@@ -121,26 +122,31 @@ def _has_lost_its_data(live: LiveRun) -> bool:
     return not any(key.endswith(digest) for key in choices())
 
 
-def _write_run_key() -> None:
-    if run_id := st.session_state["run_id"]:
-        run_key = _run_key(run_id) + (WITH_TWIN if config().twin else "")
-        if st.query_params.get(RUN_PARAMETER) != run_key:
-            st.query_params[RUN_PARAMETER] = run_key
+def _run_parameter() -> str:
+    run_id, twin = st.session_state["run_id"], config().twin
+    return _run_key(run_id) + (WITH_TWIN + twin if twin else "") if run_id else ""
 
 
 def write_url() -> None:
-    """Put the config in the address bar."""
+    """Put the config and the run in the URL. In one step, or Back would pair an old one with a new."""
     present = st.query_params.to_dict()
     wanted = config().query() | {name: value for name, value in present.items() if name not in QUERY_KEYS}
+    if key := _run_parameter():
+        wanted[RUN_PARAMETER] = key
     if wanted != present:
         st.query_params.from_dict(wanted)
-    _write_run_key()
 
 
-def follow(live: LiveRun, twin: bool | None = None) -> None:
-    """Set the controls to what a run is using. The twin's switch stays as it is, unless `twin` is given."""
+def follow(live: LiveRun, twin: str | None = None) -> None:
+    """Set the controls to what a run is using. The choice of twin stays as it is, unless `twin` is given."""
     twin = config().twin if twin is None else twin
     st.session_state["config"] = LabConfig.of(key_of(live.data), live.data, live.settings, twin)
+
+
+def twin_beside(live: LiveRun) -> str:
+    """The name of the twin that trains beside a run, if one does."""
+    named = twins_of(live.settings, live.data).items()
+    return next((name for name, twin in named if twin.overrides in live.twins.values()), "")
 
 
 def planned_data() -> Dataset:
@@ -156,9 +162,10 @@ def planned_data() -> Dataset:
     return open_data(config().dataset)
 
 
-def _take_up(checkpointer: Checkpointer) -> LiveRun:
-    """Make a kept run this tab's. The one before pauses, and stays among the saved runs."""
+def take_up(checkpointer: Checkpointer) -> LiveRun:
+    """Make a kept run this tab's. The one before stays saved, and pauses unless another tab shows it."""
     live = LiveRun(checkpointer.run, checkpointer=checkpointer)
+    live.speed = st.session_state.get("speed", live.speed)
     registry().add((visitor_id(), checkpointer.id), session_id(), live)
     _switch_to(checkpointer.id)
     return live
@@ -169,7 +176,7 @@ def _switch_to(run_id: str | None) -> None:
     visitor, before = visitor_id(), st.session_state.get("run_id")
     st.session_state["run_id"] = run_id
     if before not in (None, run_id):
-        registry().evict((visitor, before))
+        registry().leave((visitor, before), session_id())
 
 
 def current_run() -> LiveRun | None:
@@ -180,7 +187,7 @@ def current_run() -> LiveRun | None:
     if live is None:
         st.session_state["run_id"] = None
         try:
-            return _take_up(Checkpointer.resume(store(), run_id)) if run_id in store() else None
+            return take_up(Checkpointer.resume(store(), run_id)) if run_id in store() else None
         except InputError as error:
             tell(str(error))
     return live
@@ -210,7 +217,7 @@ def run_button(label: str, action: Callable[[LiveRun], None], *, at: object = ""
 
 def start_run(data: Dataset, settings: Settings) -> LiveRun:
     """A new run for this tab. If the settings are refused, the present run stays."""
-    return _take_up(Checkpointer(store(), Run(data, settings)))
+    return take_up(Checkpointer(store(), Run(data, settings)))
 
 
 def add_side_run(name: str, live: LiveRun) -> None:
@@ -225,12 +232,13 @@ def side_run(name: str) -> LiveRun | None:
 
 def open_in_lab(run_id: str, *, play: bool = False) -> None:
     """Go to the lab with a saved run. Not for use in a callback."""
-    twin = config().twin and run_id == st.session_state["run_id"]  # another run's would replay all its epochs
-    live = registry().get((visitor_id(), run_id), session_id()) or _take_up(
+    is_same = run_id == st.session_state["run_id"]  # another run's twin would have to replay all its epochs
+    twin = config().twin if is_same else ""
+    live = registry().get((visitor_id(), run_id), session_id()) or take_up(
         Checkpointer.resume(store(), run_id)
     )
     _switch_to(run_id)
-    follow(live, twin=twin or bool(live.twins))
+    follow(live, twin=twin or twin_beside(live))
     if play:
         live.play()
     st.switch_page(page_path("lab"))

@@ -18,9 +18,11 @@ from rbmcore.paths import home_dir
 COOKIE = "rbmlab_visitor"
 A_YEAR = 365 * 24 * 3600
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+"""How the names of a proxy's headers begin."""
 
 
-def _token() -> str:
+def visitor_token() -> str:
     if COOKIE not in st.session_state:
         sent = st.context.cookies.get(COOKIE)
         known = isinstance(sent, str) and re.fullmatch("[0-9a-f]{32}", sent)
@@ -32,13 +34,13 @@ def remember_visitor() -> None:
     """Under a base path, the other sites of the same host are not sent the cookie."""
     path = quote(st.get_option("server.baseUrlPath").strip("/"))
     secure = "; secure" if str(st.context.url).startswith("https:") else ""
-    cookie = f"{COOKIE}={_token()}; path=/{path}; max-age={A_YEAR}; samesite=lax{secure}"
+    cookie = f"{COOKIE}={visitor_token()}; path=/{path}; max-age={A_YEAR}; samesite=lax{secure}"
     st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
 
 
 def visitor_id() -> str:
     """Names this browser in folders and records, without giving its token away."""
-    return hashlib.sha256(_token().encode()).hexdigest()[:24]
+    return hashlib.sha256(visitor_token().encode()).hexdigest()[:24]
 
 
 def _serves_others() -> bool:
@@ -54,11 +56,28 @@ def _serves_others() -> bool:
     return any(name.strip().lower() not in LOOPBACK for name in names)
 
 
+def request_header(name: str) -> str | None:
+    """Of the request with which this tab connected."""
+    value = st.context.headers.get(name)
+    return value if isinstance(value, str) else None
+
+
+def _is_plainly_local() -> bool:
+    """Whether the browser itself went to a loopback address, with no proxy between.
+
+    A proxy may rewrite Host to the server's own address, but Origin still says where the browser went.
+    """
+    host, origin = request_header("Host") or "", urlsplit(request_header("Origin") or "")
+    is_forwarded = any(name.lower().startswith(FORWARDING) for name in st.context.headers)
+    return origin.hostname in LOOPBACK and origin.netloc == host and not is_forwarded
+
+
 def is_private() -> bool:
-    """Whether each visitor's files are kept apart: by default, when other machines can reach the server."""
+    """Whether this visitor's files are kept apart. They are, unless the visitor is plainly the only user."""
     if chosen := os.environ.get("RBMCORE_PRIVATE", "").strip().lower():
         return chosen not in ("0", "false", "no")
-    return runtime.exists() and _serves_others()
+    is_served = runtime.exists() and request_header("Host") is not None
+    return runtime.exists() and (_serves_others() or (is_served and not _is_plainly_local()))
 
 
 def visitor_home() -> Path:

@@ -228,13 +228,3 @@ def class_map(
         "series": series,
     }
     return Chart(title, hint, option)
-
-
-def map_chart(frame: Frame) -> Chart:
-    seen, hint = frame.preview, "Principal components: look for classes that part."
-    points, classes = (
-        (seen.points, seen.point_labels) if seen else (np.zeros((0, 2), np.float32), np.zeros(0, np.int64))
-    )
-    return class_map(
-        "The features in two dimensions", hint, points.clip(-3.5, 3.5), classes, frame.data.class_names, 3.5
-    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from rbmcore.data.dataset import Labels
 from rbmcore.live.frame import Frame
-from rbmcore.viz.mosaic import Mosaic, fitted_columns, mosaic
+from rbmcore.viz.mosaic import Mosaic, fitted_columns
 from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT, TWIN
 from rbmcore.viz.units import WEIGHTS, UnitPainter, unit_mosaic
 
@@ -103,9 +103,9 @@ def _irrelevant(frame: Frame, show: str, aspect: float) -> Panel:
 
 
 def _ranked(frame: Frame, show: str, aspect: float) -> list[Panel]:
-    if frame.preview is None or not any(map(np.any, frame.filters)):
+    if frame.separation is None or not any(map(np.any, frame.filters)):
         return [Panel("No filters", "This method has no weights to show at present.", RELEVANT, None)]
-    painter, order = _painter(frame, show), np.argsort(-frame.preview.separation, kind="stable")
+    painter, order = _painter(frame, show), np.argsort(-frame.separation, kind="stable")
     half = max(len(order) // 2, 1)  # a small model is shown whole, in smaller tiles
     count = half if half <= room(painter, LINES, aspect) else room(painter, RANKED_LINES, aspect)
     return [
@@ -144,15 +144,3 @@ def first_units_panel(frame: Frame, count: int, show: str = WEIGHTS, aspect: flo
     units = np.arange(min(count if painter.tile_aspect else MAX_STRIPS, count, len(frame.filters)))
     title = f"Units: {_share(len(units), len(frame.filters))}"
     return Panel(title, painter.key, MODEL, _fitted(frame, units, show, aspect))
-
-
-def reconstruction_panels(frame: Frame) -> list[Panel]:
-    preview = frame.preview
-    if preview is None or preview.reconstructions is None:
-        return [Panel("No reconstructions", "Only the RBMs can generate their input.", RELEVANT, None)]
-    originals = mosaic(preview.originals, frame.data, 4, signed=False)
-    rebuilt = mosaic(preview.reconstructions, frame.data, 4, signed=False)
-    return [
-        Panel(f"{frame.scored_on.capitalize()} rows", "The model never trains on these.", "", originals),
-        Panel("Rebuilt from the hidden units", "What is lost here, the model has not learnt.", "", rebuilt),
-    ]

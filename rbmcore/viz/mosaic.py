@@ -36,7 +36,11 @@ class Mosaic:
     grid: tuple[int, int] = (1, 1)
     """The lines and columns of tiles, which lie one clear pixel apart."""
     units: tuple[int, ...] = ()
-    """Where the tiles or strips are a model's units, their rows in `Learner.components`, in reading order."""
+    """Where the tiles or strips are a model's units, their numbers, in reading order."""
+    rows: tuple[int, ...] = ()
+    """Where they show held-out rows, the numbers of those."""
+    breaks: tuple[int, ...] = ()
+    """The columns of tiles before which there is a wider space."""
 
     @cached_property
     def gapless(self) -> "Mosaic":

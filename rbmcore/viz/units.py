@@ -9,6 +9,7 @@ from torch.nn.functional import embedding_bag
 
 from rbmcore.data.dataset import Dataset, Labels, Rows
 from rbmcore.live.frame import Frame
+from rbmcore.models.base import Model
 from rbmcore.training.split import labelled
 from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
 
@@ -62,12 +63,14 @@ class UnitPainter:
 
 
 def unit_mosaic(frame: Frame, units: Labels, columns: int, show: str, labels: Sequence[str] = ()) -> Mosaic:
-    """These units of a live run.
+    """These units of a live run."""
+    picture = UnitPainter(frame.data, frame.rows, show).mosaic(frame.filters[units], columns, labels)
+    return replace(picture, units=tuple(units.ravel().tolist()))
 
-    What excites them is found once a measurement at most, and costs less than one, so it shares their budget.
-    """
-    drawn = frame.preview.drawn if show == EXCITES and frame.preview else frame.drawn
-    if (key := (show, units.tobytes(), columns, tuple(labels))) not in drawn:
-        picture = UnitPainter(frame.data, frame.rows, show).mosaic(frame.filters[units], columns, labels)
-        drawn[key] = replace(picture, units=tuple(units.ravel().tolist()))
-    return drawn[key]
+
+def unit_name(model: Model, unit: int, class_names: Sequence[str]) -> str:
+    """Its number, and its kind if the model has several."""
+    relevant = model.unit_groups().get("relevant")
+    if relevant and unit < relevant.stop:
+        return f"Unit {unit}, relevant to class {class_names[unit * len(class_names) // relevant.stop]}"
+    return f"Unit {unit}, class-irrelevant" if relevant else f"Unit {unit}"

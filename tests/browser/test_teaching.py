@@ -1,10 +1,10 @@
 import re
 
 from playwright.sync_api import expect
+from rbmcore.ui.learn.lesson_panels import CHARTS
 
 from benchmarks.serving import button
 from rbmcore.lessons.lesson import find_lessons
-from rbmcore.ui.learn.lesson_panels import CHARTS
 
 FITS = """curves => {
   const boxes = selector => [...document.querySelectorAll(`.st-key-experiment ${selector}`)]

@@ -1,9 +1,9 @@
 import pytest
 
 from rbmcore.live.frame import Frame, marks
+from rbmcore.stage.curves import accuracy_chart, norm_chart
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.charts import accuracy_chart, norm_chart, spaced_marks
 
 
 @pytest.mark.parametrize(
@@ -19,11 +19,6 @@ def test_dip_is_marked_where_it_really_acts(digits, first, moved_to, expected):
     run = Run(digits, resolve(digits, "fda-rbm", n_train=50, n_hidden=4, lam=1, dip=first))
     run.train(until=4, measure=False).trainer.change({"dip": moved_to})
     assert marks(run.trainer) == expected
-
-
-def test_close_marks_share_a_label():
-    close = [(10, "dip"), (40, "λ → 2"), (41, "λ → 3"), (70, "η → 0.05, λ → 1"), (72, "k₁ → 5"), (120, "dip")]
-    assert spaced_marks(close, 100) == [(10, "dip"), (40, ""), (41, "λ → 3"), (70, ""), (72, "η, λ, k₁")]
 
 
 def test_a_plan_cut_short_ends_where_the_run_stands_and_no_caption_names_an_absent_twin(digits):

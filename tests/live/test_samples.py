@@ -3,9 +3,9 @@ import torch
 from rbmcore.live.frame import Frame
 from rbmcore.live.samples import SWEEPS_A_FRAME, DisplayChains
 from rbmcore.models.sampling import SWEEPS
+from rbmcore.stage.curves import likelihood_chart
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.charts import likelihood_chart
 
 
 def test_display_chains_follow_a_run_without_touching_it_and_start_afresh_at_rest(digits):
@@ -22,6 +22,6 @@ def test_display_chains_follow_a_run_without_touching_it_and_start_afresh_at_res
     assert torch.equal(run.model.components(), Run(digits, settings).train(measure=False).model.components())
     assert not torch.equal(frames[0].generator.components(), frame.generator.components())
 
-    option = likelihood_chart(frame).option
-    heights = [y for _, y in option["series"][0]["data"]]
-    assert option["yAxis"]["min"] < min(heights) < max(heights) < option["yAxis"]["max"] < 0
+    chart = likelihood_chart(frame)
+    heights = [y for _, y in chart.lines[0].points]
+    assert chart.axis.low < min(heights) < max(heights) < chart.axis.high < 0

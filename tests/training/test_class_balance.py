@@ -8,10 +8,11 @@ from sklearn.metrics import balanced_accuracy_score, recall_score
 
 from rbmcore import load_dataset
 from rbmcore.live.frame import Frame
+from rbmcore.stage.carryover import Carryover
+from rbmcore.stage.lab_view import LabView
 from rbmcore.store import RunStore
 from rbmcore.training.class_balance import lopsided_warning, recalls_note
 from rbmcore.training.settings import Settings
-from rbmcore.viz.scores import small_print
 from tests.visiting import visit
 
 
@@ -44,7 +45,8 @@ def test_train_and_the_saved_run_give_recalls_and_name_the_additions(cli, lopsid
     assert "--set balance_classes=true" in outcome.err
     story = " ".join(line.value for line in visit("runs", run=result["run"]).caption)
     assert "Balanced test accuracy" in story and "discriminative term" in story
-    ours, recalls = small_print(Frame.of(run, final=run.final_scores()))
+    status = LabView().status(Frame.of(run, final=run.final_scores()), Carryover())
+    ours, (recalls,) = status.badge, status.notes
     assert "α = 100" in ours and f"rare at {100 * result['validation_recall']['rare']:.1f} %" in recalls
 
 

@@ -7,16 +7,17 @@ from streamlit.testing.v1 import AppTest
 from rbmcore import load_dataset
 from rbmcore.lessons.demos import DEMOS
 from rbmcore.paths import app_dir, page_path
+from rbmcore.stage.lab_view import TITLES
+from rbmcore.stage.scene import panels_of
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
 from rbmcore.training.settings import settings_of
 from rbmcore.ui import datasets
-from rbmcore.ui.lab.views import VIEWS
 from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.session import registry
 from rbmcore.ui.shell import PAGES
 from rbmcore.ui.visitor import COOKIE
-from tests.visiting import keyed, markup, visit
+from tests.visiting import keyed, on_stage, visit
 
 
 def open_lab(**query):
@@ -64,17 +65,19 @@ def test_every_method_trains_and_draws_every_view(method):
     short = {"epochs": "3", "twin": "1"} if "epochs" in settings_of(method) else {}
     app = press(open_lab(method=method, n_train="200", **short), "Play")
     assert 0.2 < live_of(app).frame.final["test"] <= 1
-    for name, view in VIEWS.items():
-        if view.title in app.segmented_control[0].options:
+    for name, title in TITLES.items():
+        if title in app.segmented_control[0].options:
             assert_clean(app.segmented_control[0].set_value(name).run())
             assert app.query_params["view"] in (name, [name])
+            assert len(panels_of(on_stage(app, epoch=1, row=0).layout)) >= 3
+    assert on_stage(app, unit=1).answer.title.startswith("Unit 1")
 
 
 def test_the_invitation_to_play_goes_with_the_first_epoch():
     app = open_lab(n_train="200")
-    assert "Press <b>Play</b>" in markup(app)
-    assert "Press <b>Play</b>" not in markup(press(app, "Step"))
-    assert "Press <b>Play</b>" in markup(press(app, "Reset"))
+    assert "Press Play" in on_stage(app).status.invitation
+    assert not on_stage(press(app, "Step")).status.invitation
+    assert "Press Play" in on_stage(press(app, "Reset")).status.invitation
 
 
 def test_only_the_methods_settings_are_shown():
@@ -141,7 +144,7 @@ def test_settings_over_the_limit_are_refused_at_once():
 
 
 def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning():
-    assert visit("lab").session_state["config"] == LabConfig("mnist-5k", "mfa-hybrid", twin=True)
+    assert visit("lab").session_state["config"] == LabConfig("mnist-5k", "mfa-hybrid", twin="no-irrelevant")
     assert open_lab(dataset="mnist-5k", method="hybrid").session_state["config"] == LabConfig(
         "mnist-5k", "hybrid"
     )
@@ -156,8 +159,29 @@ def test_one_click_plays_each_demo_and_a_second_does_no_harm():
         assert_clean(app)
         assert app.segmented_control[0].value == view
         assert runs[0] is runs[1] and runs[0].playing and not app.warning and not app.info
-        assert (runs[0].settings, bool(runs[0].twins)) == (config.settings(runs[0].data), config.twin)
+        assert (runs[0].settings, bool(runs[0].twins)) == (config.settings(runs[0].data), bool(config.twin))
     runs[0].stop()
+
+
+def test_a_second_tab_shows_the_runs_present_settings_and_leaves_it_playing(monkeypatch):
+    first = press(open_lab(method="mfa-hybrid", twin="1", n_train="200", epochs="3000"), "Step")
+    second = AppTest.from_file(str(app_dir() / "app.py"), default_timeout=120)
+    second.session_state[COOKIE] = first.session_state[COOKIE]
+    second.query_params.update(first.query_params)
+    live = live_of(second.run())
+    keyed(first.select_slider, "lab.k1.stops").set_value(7).run()
+    next(box for box in first.selectbox if box.label == "Twin").set_value("plain-hybrid").run()
+    assert keyed(second.run().select_slider, "lab.k1.stops").value == 7 and not second.info
+    assert second.session_state["config"].twin == "plain-hybrid"
+    assert list(live.twins) == ["twin: plain hybrid"] and live is live_of(first)
+
+    monkeypatch.setattr(registry(), "_is_connected", lambda session: True)
+    registry().get(next(key for key, entry in registry()._listing() if entry.live is live), "the first tab")
+    live.speed = 0.25
+    live.play()
+    next(button for button in second.button if button.label == "Reset").click().run()
+    assert live.playing and live_of(second) is not live
+    live.stop()
 
 
 def test_a_runs_config_names_the_nearest_preset():

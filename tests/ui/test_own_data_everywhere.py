@@ -17,6 +17,7 @@ from rbmcore.ui.datasets import keep_upload
 from rbmcore.ui.shell import PAGES
 from rbmcore.ui.your_data.draft import Draft, Upload
 from rbmcore.viz.exports.menu import run_menu
+from tests.visiting import on_stage
 
 MARK = "**<u>$a^$"
 CLASSES = [f"={MARK}1", f"@{MARK} 猫", f"-{MARK} {{b}}"]
@@ -76,6 +77,8 @@ def walk(draft, method):
         check(app.switch_page(f"pages/{name}.py").run(), name)
         for view in views_of(app)[1:]:
             check(app.button_group[0].set_value(view).run(), (name, view))
+            if name == "lab":
+                assert MARK in on_stage(app, row=0).answer.title
 
 
 @pytest.mark.parametrize(("upload", "method"), [(table, "mfa-rbm"), (images, "hybrid")])

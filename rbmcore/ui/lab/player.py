@@ -1,19 +1,19 @@
 """Play, pause and the rest, and the rule for when the controls start a new run."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.live.runner import WATCHABLE, LiveRun
-from rbmcore.paths import page_path
+from rbmcore.live.runner import LiveRun
+from rbmcore.store import Checkpointer
 from rbmcore.training.class_balance import lopsided_warning
+from rbmcore.training.group import Twins
 from rbmcore.training.methods import METHODS
-from rbmcore.training.run import Run, twin_of
+from rbmcore.training.run import Run, twins_of
 from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.ui import session
 from rbmcore.ui.datasets import open_data
@@ -21,14 +21,17 @@ from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.widgets import controlled
+from rbmcore.ui.working import working
 
-SPEEDS = {
-    WATCHABLE: "Watchable speed",
-    math.inf: "Full speed",
-    4.0: "4 epochs a second",
-    1.0: "1 epoch a second",
-    0.25: "1 epoch in 4 s",
-}
+SEEN = "lab.seen"
+
+
+class _Seen(NamedTuple):
+    """A run as this tab last drew it."""
+
+    run_id: str
+    settings: Settings
+    twins: Twins
 
 
 def _differences(live: LiveRun, data: Dataset, settings: Settings) -> list[str]:
@@ -39,6 +42,20 @@ def _differences(live: LiveRun, data: Dataset, settings: Settings) -> list[str]:
     return [SETTINGS[name].title for name in settings.difference(live.settings)]
 
 
+def catch_up() -> None:
+    """Set the controls to the changes that another tab has made to this tab's run."""
+    live, config, seen = session.steerable_run(), session.config(), st.session_state.get(SEEN)
+    if live is None:
+        return
+    if seen and seen.run_id == st.session_state["run_id"]:
+        config.changes |= live.settings.difference(seen.settings)
+        has_new_twin = live.twins != seen.twins
+    else:  # a run that plays was not just loaded from disk, so its twin is the present choice
+        has_new_twin = bool(live.twins) or live.playing
+    if has_new_twin and live.twins != config.twins(live.settings, live.data):
+        config.twin = session.twin_beside(live)
+
+
 def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
     """The run to show. The controls replace it unasked only while it has learnt nothing."""
     live = session.current_run()
@@ -47,7 +64,7 @@ def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
             live = session.start_run(data, settings)
     if live is not None:
         live.train_beside(session.config().twins(live.settings, live.data))
-        live.speed = st.session_state.setdefault("speed", live.speed)
+        st.session_state[SEEN] = _Seen(st.session_state["run_id"], live.settings, live.twins)
     return live
 
 
@@ -62,6 +79,7 @@ def _command(command: Callable[[LiveRun], None]) -> None:
 def _restart(play: bool, _: LiveRun) -> None:
     data = session.planned_data()
     live = session.start_run(data, session.config().settings(data))
+    live.train_beside(session.config().twins(live.settings, data))
     if play:
         live.play()
 
@@ -91,66 +109,66 @@ def start(config: LabConfig) -> None:
         live.play()
 
 
+def branch(run_id: str, epoch: float) -> None:
+    """Go on from an earlier epoch as a new run, playing if this one was. Not for use in a callback."""
+    live = session.current_run()
+    if live is None or live.checkpointer is None or run_id != st.session_state["run_id"]:
+        return
+    was_playing = live.playing
+    with working(f"Going back to epoch {epoch:g}"):
+        live.save_now()
+        branched = session.take_up(Checkpointer.branch(session.store(), live.checkpointer.id, epoch, {}))
+    session.follow(branched)
+    branched.train_beside(session.config().twins(branched.settings, branched.data))
+    if was_playing:
+        branched.play()
+    st.rerun()
+
+
+def _choose_twin(live: LiveRun) -> None:
+    titles = {name: f"Twin: {twin.title}" for name, twin in twins_of(live.settings, live.data).items()}
+    if titles and not hidden("twin"):
+        controlled(
+            st.selectbox,
+            f"lab.twin.{'.'.join(titles)}",
+            session.config().twin_name(live.settings, live.data),
+            partial(setattr, session.config(), "twin"),
+            label="Twin",
+            options=["", *titles],
+            format_func=(titles | {"": "No twin"}).get,
+            label_visibility="collapsed",
+            width=215,
+        )
+
+
 def buttons(live: LiveRun) -> None:
     """Play and Pause are separate buttons, so that one that fires twice does no harm."""
     frame = live.frame
-    main: dict[str, Any] = {"type": "primary", "width": 145}
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="player"):
-        if live.playing:
-            st.button("Pause", icon=":material/pause:", on_click=_command, args=(LiveRun.pause,), **main)
-        elif frame.done and not frame.failure and "epochs" in live.settings.used():
-            further = partial(_train_further, frame.epoch)
-            session.run_button(
-                "Train further", further, at=frame.epoch, icon=":material/fast_forward:", **main
-            )
-        else:
-            main["disabled"] = frame.done and not live.busy
-            st.button("Play", icon=":material/play_arrow:", on_click=_command, args=(LiveRun.play,), **main)
-        st.button(
-            "Step",
-            icon=":material/skip_next:",
-            on_click=_command,
-            args=(LiveRun.step,),
-            disabled=frame.done,
-            help="One epoch.",
-        )
-        session.run_button(
-            "Reset",
-            partial(_restart, False),
-            icon=":material/replay:",
-            disabled=live.untouched,
-            help="Back to epoch 0. This run stays on the Runs page.",
-        )
-        if not hidden("speed"):
-            controlled(
-                st.selectbox,
-                "lab.speed",
-                live.speed,
-                partial(st.session_state.__setitem__, "speed"),
-                label="Speed",
-                options=list(SPEEDS),
-                format_func=SPEEDS.get,
-                label_visibility="collapsed",
-                width=180,
-            )
-        lacking, overrides = twin_of(live.settings, live.data)
-        if overrides and not hidden("twin"):
-            controlled(
-                st.toggle,
-                "lab.twin",
-                session.config().twin,
-                partial(setattr, session.config(), "twin"),
-                label=f"Twin with {lacking}",
-                help="Trains the control too, with the same random numbers. The gap is the claim on trial.",
-            )
-        if live.checkpointer and not live.untouched and not hidden("links"):
-            st.space("stretch")
-            st.page_link(
-                page_path("runs"),
-                label="Rewind or export",
-                icon=":material/history:",
-                query_params={"run": live.checkpointer.id},
-            )
+    main: dict[str, Any] = {"type": "primary", "width": 135}
+    if live.playing:
+        st.button("Pause", icon=":material/pause:", on_click=_command, args=(LiveRun.pause,), **main)
+    elif frame.done and not frame.failure and "epochs" in live.settings.used():
+        further = partial(_train_further, frame.epoch)
+        session.run_button("Train further", further, at=frame.epoch, icon=":material/fast_forward:", **main)
+    else:
+        main["disabled"] = frame.done and not live.busy
+        st.button("Play", icon=":material/play_arrow:", on_click=_command, args=(LiveRun.play,), **main)
+    st.button(
+        "Step",
+        icon=":material/skip_next:",
+        on_click=_command,
+        args=(LiveRun.step,),
+        disabled=frame.done,
+        help="One epoch.",
+    )
+    session.run_button(
+        "Reset",
+        partial(_restart, False),
+        icon=":material/replay:",
+        disabled=live.untouched,
+        help="Back to epoch 0. This run stays on the Runs page.",
+    )
+    _choose_twin(live)
 
 
 def restart_notice(live: LiveRun, data: Dataset, settings: Settings) -> None:

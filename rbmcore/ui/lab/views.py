@@ -1,57 +1,42 @@
-"""The lab's panels: the picture that the visitor has picked and, beside it, accuracy and one more curve."""
+"""The row of controls that picks what the lab's stage shows, and the stage below it."""
 
-from collections.abc import Callable
+import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.live.frame import Frame
-from rbmcore.live.runner import LiveRun
+from rbmcore.live.runner import WATCHABLE, LiveRun
 from rbmcore.paths import page_path
-from rbmcore.training.methods import METHODS
-from rbmcore.ui import panels
+from rbmcore.stage.feed import Showing
+from rbmcore.stage.lab_view import FILTERS, SWAP, TITLES, TWIN_VIEW, LabView, views_of
+from rbmcore.ui import session, stage
 from rbmcore.ui.choices import linked
-from rbmcore.ui.mosaic_controls import clicked_unit, linked_about, mosaic_switch
-from rbmcore.ui.presenting import hidden
-from rbmcore.ui.samples import samples_of
+from rbmcore.ui.lab import player
+from rbmcore.ui.mosaic_controls import linked_about, mosaic_switch
+from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.widgets import controlled
-from rbmcore.viz import charts
-from rbmcore.viz.filters import class_pages, filter_panels, reconstruction_panels, twin_panel
-from rbmcore.viz.palette import MODEL, TWINS
-from rbmcore.viz.samples import real_rows_panel, samples_panel
+from rbmcore.viz.filters import class_pages
+from rbmcore.viz.units import WEIGHTS
 
-ASPECT = 0.7
-"""The width over the height of each of the two mosaics."""
-FILTERS, TWIN, SAMPLES = "filters", "twin", "samples"
-
-
-class View(NamedTuple):
-    title: str
-    curve: Callable[[Frame], charts.Chart]
-    """The chart below the accuracy."""
-
-
-VIEWS = {
-    FILTERS: View("Filters", charts.norm_chart),
-    TWIN: View("Twin's filters", charts.norm_chart),
-    "reconstructions": View("Reconstructions", charts.reconstruction_chart),
-    SAMPLES: View("Samples", charts.likelihood_chart),
-    "map": View("2-D map", charts.scatter_chart),
+INVITATION = "A restricted Boltzmann machine (RBM) learns features from data like those below. Press Play."
+SPEEDS = {
+    WATCHABLE: "Watchable speed",
+    math.inf: "Full speed",
+    4.0: "4 epochs a second",
+    1.0: "1 epoch a second",
+    0.25: "1 epoch in 4 s",
 }
 
 
 def open_on(name: str) -> None:
     """Make this the view, from a button's callback."""
-    linked("lab", "view", VIEWS)[1](name)
+    linked("lab", "view", TITLES)[1](name)
 
 
 def _choose_view(live: LiveRun) -> str:
-    absent = {TWIN: not live.twins} | dict.fromkeys(
-        ["reconstructions", SAMPLES], live.frame.generator is None
-    )
-    titles = {name: view.title for name, view in VIEWS.items() if not absent.get(name)}
+    titles = views_of(live.frame, bool(live.twins))
     name, choose = linked("lab", "view", titles)
 
     def buttons(value: str, **more: Any) -> None:
@@ -76,84 +61,45 @@ def _choose_classes(data: Dataset) -> range | int:
     titles |= {str(number): f"Class {name}" for number, name in enumerate(names)}
     key, choose = linked_about(data.fingerprint, "lab", "class", options)
     if not hidden("class"):
-        box = {"label": "Classes shown", "label_visibility": "collapsed"}
-        controlled(
-            st.selectbox,
-            f"lab.class.{data.fingerprint}",
-            key,
-            choose,
-            options=[*options],
-            format_func=titles.get,
-            **box,
-        )
+        box = {"label": "Classes shown", "options": [*options], "format_func": titles.get}
+        controlled(st.selectbox, f"lab.class.{data.fingerprint}", key, choose, **box)
     return options[key]
 
 
-def _filters(frame: Frame, *, of_twin: bool, classes: range | int | None, show: str) -> None:
-    items = panels.drawn(frame, filter_panels, classes, show, ASPECT)
-    if of_twin and (twin := next(iter(frame.twins.values()), None)):
-        items = [items[0], panels.drawn(twin, twin_panel, classes, show, ASPECT)]
-    panels.row(items, linked=True)
+def _choose_speed(live: LiveRun) -> None:
+    def choose(speed: float) -> None:
+        st.session_state["speed"] = speed
+        if current := session.current_run():
+            current.speed = speed
+
+    if not hidden("speed"):
+        box = {"label": "Speed", "options": [*SPEEDS], "format_func": SPEEDS.get}
+        controlled(st.selectbox, "lab.speed", live.speed, choose, **box)
 
 
-def _samples(live: LiveRun, frame: Frame) -> None:
-    """The run's samples beside the twin's, or else beside real rows."""
-    own, *others = samples_of(live, frame)
-    items = [samples_panel(frame, own, "Samples (not in the papers)", MODEL)]
-    if others:
-        items.append(samples_panel(frame, others[0], "The same for the twin", TWINS[0]))
-    elif own:
-        items.append(real_rows_panel(frame, own))
-    panels.row(items)
-
-
-def _tip(name: str, live: LiveRun) -> str:
-    if name != SAMPLES:
-        return "Click a unit to inspect it" if name == FILTERS else ""
-    if live.settings.sampler == "pcd":
-        return "These chains are for show: training has its own"
-    return "A CD model's samples tend to fade: try Sampler pcd, under Optimiser"
-
-
-def _picture(name: str, live: LiveRun) -> Callable[[Frame], None]:
-    """Draw the view's own controls, and return what draws its picture."""
-    if name == "map":
-        return lambda frame: panels.chart(panels.drawn(frame, charts.map_chart), "lab.map", "stretch")
-    if name == SAMPLES:
-        return partial(_samples, live)
-    if name == "reconstructions":
-        return lambda frame: panels.row(panels.drawn(frame, reconstruction_panels))
+def controls(live: LiveRun, caption: str) -> LabView:
+    """Draw the row, and return what it is set to."""
     per_class = bool(live.frame.unit_groups)
-    show = mosaic_switch("lab", per_class)
-    classes = _choose_classes(live.data) if per_class else None
-    return partial(_filters, of_twin=name == TWIN, classes=classes, show=show)
-
-
-def show(live: LiveRun, before: panels.ViewState) -> None:
-    status_line = st.container()
-    with st.container(key="view-controls", horizontal=True, vertical_alignment="center"):
+    with st.container(key="view-controls", horizontal=True, vertical_alignment="center", gap="xsmall"):
         name = _choose_view(live)
-        picture = _picture(name, live)
-        about = f"{METHODS[live.settings.method].title} on {live.frame.trained_on} of {live.data.name}"
-        panels.note(about, _tip(name, live))
-    if (unit := clicked_unit("lab-unit")) is not None:
+        show = mosaic_switch("lab", per_class) if name in (FILTERS, TWIN_VIEW) else WEIGHTS
+        st.space("stretch")
+        has_classes = per_class and name in (FILTERS, TWIN_VIEW, SWAP)
+        with st.popover("Options", icon=":material/tune:", type="tertiary"):
+            _choose_speed(live)
+            classes = _choose_classes(live.data) if has_classes else None
+        if live.checkpointer and not live.untouched and not hidden("links"):
+            link = partial(st.page_link, page_path("runs"), query_params={"run": live.checkpointer.id})
+            link(label="Export", icon=":material/download:", help="This run on the Runs page.")
+    return LabView(name, show, classes, INVITATION, "" if is_presenting() else caption)
+
+
+def show(live: LiveRun, view: LabView, state: str) -> None:
+    can_branch = "epochs" in live.settings.used() and not hidden("branch")
+    clicks = stage.follow(Showing(live, view, st.session_state["run_id"], can_branch), state)
+    if clicks.unit is not None:
         st.session_state.pop("subject", None)  # Inspect's copy of the run may be older than the picture
-        st.switch_page(
-            page_path("inspect_run"), query_params={"run": "lab", "view": "filters", "unit": str(unit)}
-        )
-
-    curve = VIEWS[name].curve
-    if curve is charts.norm_chart and "epochs" not in live.settings.used():
-        curve = charts.scatter_chart  # a method that is solved at once has directions of length 1
-
-    def draw(frame: Frame) -> None:
-        with st.container(key="stage", horizontal=True):
-            with st.container(key="stage-picture"):
-                picture(frame)  # the slow part first, so that the browser gets the whole frame at once
-            with st.container(key="stage-curves"):
-                for place, make in enumerate((charts.accuracy_chart, curve)):
-                    panels.chart(panels.drawn(frame, make), f"lab.curve.{place}", "stretch")
-        with status_line:
-            panels.status(live, frame)
-
-    panels.watch(live, draw, before)
+        query = {"run": "lab", "view": "filters", "unit": str(clicks.unit)}
+        st.switch_page(page_path("inspect_run"), query_params=query)
+    if clicks.branch:
+        player.branch(*clicks.branch)

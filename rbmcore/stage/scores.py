@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rbmcore.live.frame import Frame
-from rbmcore.training.additions import additions_note
+from rbmcore.stage.scene import Score
 from rbmcore.training.class_balance import balance_note
 from rbmcore.training.run import best_point
 
@@ -38,16 +38,33 @@ def live_scores(frame: Frame) -> list[StatusScore]:
 def final_scores(frame: Frame) -> list[StatusScore]:
     """The scores at the end that are on other rows than the curves, and so must stand apart."""
     if not frame.subsample:
-        return [StatusScore("Test, at the end", frame.final.get("test"))] if frame.scored_on != "test" else []
+        return [StatusScore("Test", frame.final.get("test"))] if frame.scored_on != "test" else []
     parts = dict.fromkeys([frame.scored_on, "test"])
     labels = {part: f"{part.capitalize()}, {n:,} of {of:,}" for part, (n, of) in frame.sampled.items()}
     return [StatusScore(labels.get(part, f"All {part} rows"), frame.final.get(part)) for part in parts]
 
 
-def small_print(frame: Frame) -> list[str]:
-    """What the accuracies must be read with: our additions and, at the end, how each class fares."""
+def status_scores(frame: Frame) -> list[Score]:
+    """The test score tempts people to choose settings by it, so it is concealed if there are others."""
+
+    def text(accuracy: float | None) -> str:
+        return "–" if accuracy is None else f"{100 * accuracy:.1f} %"
+
+    scores = [Score(label, text(accuracy)) for label, accuracy in live_scores(frame)]
+    finals = final_scores(frame) if frame.final else []
+    for place, (label, accuracy) in enumerate(finals, 1):
+        concealed = place == len(finals) and frame.scored_on != "test"
+        scores.append(Score(label, text(accuracy), apart=place == 1, concealed=concealed))
+    return scores
+
+
+def notes(frame: Frame) -> list[str]:
+    """How each class fares at the end. The demos need the room, and Runs says it for every run."""
     rows = frame.scored_on
-    named = rows + " sample" * (rows in frame.sampled)
-    recalls = frame.data.is_own and frame.recalls  # the demos need the room, and Runs has them for every run
-    lines = [additions_note(frame.additions), balance_note(named, recalls[rows]) if recalls else None]
-    return [line for line in lines if line]
+    if not (frame.data.is_own and frame.recalls):
+        return []
+    return (
+        [note]
+        if (note := balance_note(rows + " sample" * (rows in frame.sampled), frame.recalls[rows]))
+        else []
+    )

@@ -1,10 +1,10 @@
 import pytest
 
 from rbmcore.live.frame import Frame
+from rbmcore.stage.scores import final_scores, live_scores, status_scores
 from rbmcore.training import monitor
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.scores import final_scores, live_scores
 
 
 @pytest.mark.parametrize("validation", [0.2, 0.0])
@@ -31,3 +31,10 @@ def test_the_twin_is_compared_at_the_same_epoch_or_says_where_it_is(digits):
         run.history[3]["accuracy"],
         twin.history[3]["accuracy"],
     )
+
+
+@pytest.mark.parametrize(("validation", "concealed"), [(0.2, ["Test"]), (0.0, [])])
+def test_the_test_score_is_concealed_where_there_is_another_to_choose_by(digits, validation, concealed):
+    run = Run(digits, resolve(digits, "nn", validation=validation)).train()
+    scores = status_scores(Frame.of(run, final=run.final_scores()))
+    assert [score.label for score in scores if score.concealed] == concealed

@@ -1,0 +1,50 @@
+"""What the stage says about the unit or the held-out row that the visitor points at."""
+
+import numpy as np
+
+from rbmcore.live.frame import Frame
+from rbmcore.models.base import BoltzmannModel, Classifier
+from rbmcore.stage.carryover import Carryover
+from rbmcore.stage.examples import has_images
+from rbmcore.stage.scene import Answer
+from rbmcore.training.calibration import calibrate
+from rbmcore.viz.mosaic import mosaic
+from rbmcore.viz.units import unit_name
+
+EXCITING_COLUMNS, MOST_BARS = 3, 5
+
+
+def about_unit(frame: Frame, unit: int) -> Answer | None:
+    if not 0 <= unit < len(frame.filters):
+        return None
+    weights, data = np.nan_to_num(frame.filters[unit]), frame.data
+    count = EXCITING_COLUMNS**2 if has_images(frame) else EXCITING_COLUMNS
+    exciting = frame.rows[np.argsort(-(frame.rows @ weights), kind="stable")[:count]]
+    pictures = [
+        ("Its weights", mosaic(weights[None], data, 1)),
+        ("The rows that excite it most", mosaic(exciting, data, EXCITING_COLUMNS, signed=False)),
+    ]
+    text = f"Norm {np.linalg.norm(weights):.2f}. Click to inspect it."
+    return Answer(unit_name(frame.model, unit, data.class_names), text, pictures)
+
+
+def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
+    if not 0 <= row < len(frame.held_out.y):
+        return None
+    model, names, x = frame.model, frame.data.class_names, frame.held_out.x[row : row + 1]
+    title = f"A {frame.scored_on} row of class {names[int(frame.held_out.y[row])]}"
+    picture = [("", mosaic(x.cpu().numpy(), frame.data, 1, signed=False))]
+    answer = Answer(title, "This method classifies by 1-NN, so it has no P(y|x).", picture)
+    if isinstance(model, BoltzmannModel):
+        activity = model.features(x)[0].cpu().numpy()
+        lit = f"It switches on {(activity > 0.5).sum()} of {len(activity)} units."
+        answer = answer._replace(text=f"{lit} {answer.text}", activity=activity)
+        if isinstance(model, Classifier):
+            moment = frame.epoch if carryover.at_rest else int(frame.epoch)
+            temperature = carryover.kept(
+                "calibration", moment, lambda: calibrate(model, frame.task, frame.settings)
+            )
+            odds = model.class_probabilities(x, temperature)[0].nan_to_num().cpu().numpy()
+            bars = [(names[label], float(odds[label])) for label in np.argsort(-odds)[:MOST_BARS]]
+            answer = answer._replace(text=f"The bars are P(y|x). {lit}", bars=bars)
+    return answer

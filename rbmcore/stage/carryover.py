@@ -1,0 +1,42 @@
+"""What one stage carries over from frame to frame, so that its pictures move smoothly."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from rbmcore.data.dataset import Rows
+from rbmcore.live.frame import Frame
+from rbmcore.live.samples import ChainSamples, DisplayChains
+from rbmcore.training.monitor import steady_map
+
+Result = TypeVar("Result")
+
+
+class Carryover:
+    """Its methods know a run by its `label` among the twins, and the run itself by ""."""
+
+    def __init__(self) -> None:
+        self.at_rest = True
+        """Whether the pictures will stay as they are for now, and so are worth more work."""
+        self._chains: dict[str, DisplayChains] = defaultdict(DisplayChains)
+        self._maps: dict[str, Rows] = {}
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def samples(self, frame: Frame) -> list[ChainSamples | None]:
+        """The run's samples, and then each twin's."""
+        return [
+            self._chains[label].follow(one, self.at_rest and (one.done or one.epoch == frame.epoch))
+            for label, one in ({"": frame} | frame.twins).items()
+        ]
+
+    def points(self, frame: Frame, label: str = "") -> Rows:
+        """The example rows in two dimensions, turned to lie near to their last places."""
+        features = frame.model.deciding_features(frame.held_out.x[frame.examples]).nan_to_num(0, 0, 0)
+        self._maps[label] = steady_map(features, self._maps.get(label, self._maps.get("")))
+        return self._maps[label]
+
+    def kept(self, name: str, moment: Hashable, work: Callable[[], Result]) -> Result:
+        """The result of `work`, which is done again only when `moment` changes."""
+        if name not in self._kept or self._kept[name][0] != moment:
+            self._kept[name] = moment, work()
+        return self._kept[name][1]

@@ -1,0 +1,145 @@
+"""The charts of a live run. Their axes move in round steps, so that the curves grow calmly.
+
+Most take a `label`: what to call the run where it stands beside others, in place of the metric's name.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle
+
+from rbmcore.live.frame import Frame
+from rbmcore.stage.scene import Axis, Curves, Line, Style
+from rbmcore.training.learner import classifies
+from rbmcore.training.metrics import METRICS, labels
+from rbmcore.training.run import best_point
+from rbmcore.viz.palette import IRRELEVANT, MODEL, NEUTRAL, RELEVANT, TWINS, metric_colour
+
+MAX_POINTS = 400
+CLIMB = 0.1
+"""The share of the epochs so far in which an accuracy may lie below its axis, to leave room for the rest."""
+
+
+def metric_line(
+    frame: Frame, metric: str, name: str = "", colour: str = "", style: Style = "solid"
+) -> list[Line]:
+    """The line of a metric, or none if it was never measured."""
+    about = METRICS[metric]
+    if not (measured := [point for point in frame.history if metric in point]):
+        return []
+    scale = 100 if about.is_accuracy else 1
+    thinned = [*measured[: -1 : math.ceil(len(measured) / MAX_POINTS)], measured[-1]]
+    points = [(round(point["epoch"], 3), round(scale * point[metric], 5)) for point in thinned]
+    name = name or labels(about.family, classifies(frame.settings.method))[metric]
+    return [Line(name, colour or metric_colour(metric), style, points)]
+
+
+def _twin_lines(frame: Frame, metric: str, part: str = "") -> list[Line]:
+    return [
+        line
+        for (label, twin), colour in zip(frame.twins.items(), cycle(TWINS))
+        for line in metric_line(twin, metric, label.partition(":")[0] + part, colour, "dashed")
+    ]
+
+
+def _each_run(frame: Frame, metric: str, label: str) -> list[Line]:
+    return metric_line(frame, metric, label, MODEL if label else "") + _twin_lines(frame, metric)
+
+
+def _values(lines: Sequence[Line]) -> list[float]:
+    return [value for line in lines for _, value in line.points]
+
+
+def _round_step(span: float) -> float:
+    """The smallest round step of which five cover `span`."""
+    size = 10.0 ** math.floor(math.log10(max(span, 1e-6) / 5))
+    return next(round(rung * size, 9) for rung in (1, 2, 5, 10, 20) if 5 * rung * size >= span)
+
+
+def _from_zero(lines: Sequence[Line]) -> Axis:
+    step = _round_step(top := max(_values(lines), default=1))
+    return Axis(0, round(step * max(math.ceil(top / step), 1), 9), step)
+
+
+def _percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
+    """The story is often a few points high, so the first climb is left out. The stage says how low it was."""
+    settled = [y for line in lines for x, y in line.points if x >= CLIMB * epoch or x == line.points[-1][0]]
+    floor, peak = min(settled, default=0), max(_values(lines), default=100)
+    step = next((step for step, span in ((2, 6), (5, 15), (10, 45)) if peak - floor < span), 20)
+    low = max(step * math.floor(floor / step - 0.3), 0)
+    return Axis(low, min(step * math.ceil(peak / step + 0.25), 100), step, " %")
+
+
+def _chart(frame: Frame, title: str, hint: str, lines: list[Line], axis: Axis | None = None) -> Curves:
+    return Curves(title, hint, lines, frame.marks, frame.planned_epochs, axis or _from_zero(lines))
+
+
+def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
+    raw = round(100 * frame.raw_accuracy, 5)
+    lines = [*lines, Line(frame.inputs, NEUTRAL, "dotted", [(0, raw), (frame.planned_epochs, raw)])]
+    rows, hint = f"{frame.scored_on} rows", f"The dotted line to beat is 1-NN on the {frame.inputs}."
+    if frame.subsample:
+        rows = f"a sample of {frame.subsample[1]} {rows}"
+        hint = f"Dotted: 1-NN on the {frame.inputs} of {frame.subsample[0]} training rows."
+    if frame.lacks_labels:
+        hint = f"Dotted: 1-NN on the {frame.inputs} of {len(frame.rows)} labelled rows."
+    return _chart(frame, f"{title} on {rows}", hint, lines, _percent_axis(lines, frame.epoch))
+
+
+def accuracy_chart(frame: Frame, label: str = "", with_twins: bool = True) -> Curves:
+    """The run beside its twins or, without those, beside 1-NN on each kind of unit."""
+    if with_twins and frame.twins:
+        lines = _each_run(frame, "accuracy", label)
+    else:
+        lines = metric_line(frame, "accuracy", label)
+        lines += metric_line(frame, "nn_relevant") + metric_line(frame, "nn_irrelevant")
+    best = best_point(frame.history) if frame.scored_on == "validation" and frame.epoch else None
+    chart = _against_the_inputs(frame, "Accuracy", lines)
+    return chart._replace(best=(best["epoch"], 100 * best["accuracy"]) if best else None)
+
+
+def irrelevant_chart(frame: Frame, label: str = "") -> Curves:
+    chart = _against_the_inputs(frame, "", _each_run(frame, "nn_irrelevant", label))
+    return chart._replace(
+        title="1-NN on the irrelevant units", hint="Lower is better: less of the class is left."
+    )
+
+
+def norm_chart(frame: Frame, label: str = "") -> Curves:
+    if not frame.unit_groups:
+        hint = "Long weight vectors make units all-or-nothing."
+        return _chart(frame, "Mean feature norm", hint, _each_run(frame, "norm", label))
+    if label and frame.twins:
+        title, hint = "Mean norm of the relevant filters", "Their length, as in Luo's Figure 5."
+        return _chart(frame, title, hint, _each_run(frame, "relevant_norm", label))
+    lines = metric_line(frame, "relevant_norm") + metric_line(frame, "irrelevant_norm")
+    lines += _twin_lines(frame, "relevant_norm", ", relevant")
+    if any(not twin.settings.n_irrelevant for twin in frame.twins.values()):
+        return _chart(frame, "Mean feature norm", "Luo's Figure 5: is relevant below the twin's?", lines)
+    return _chart(frame, "Mean feature norm", "The length of the weights, as in Luo's Figure 5.", lines)
+
+
+def reconstruction_chart(frame: Frame, label: str = "") -> Curves:
+    hint = "Lower rebuilds better, but need not classify or draw better."
+    return _chart(frame, "Reconstruction error", hint, _each_run(frame, "reconstruction_error", label))
+
+
+def likelihood_chart(frame: Frame, label: str = "") -> Curves:
+    lines = _each_run(frame, "pseudo_likelihood", label)
+    values = _values(lines) or [-1]
+    step = _round_step(max(max(values) - min(values), abs(min(values)) / 10))
+    ends = math.ceil(min(values) / step) - 1, math.floor(max(values) / step) + 1
+    axis = Axis(round(step * ends[0], 9), round(step * ends[1], 9), step)
+    hint = "How well each value follows from the others. It says little about the samples."
+    return _chart(frame, METRICS["pseudo_likelihood"].title, hint, lines, axis)
+
+
+def scatter_chart(frame: Frame, label: str = "") -> Curves:
+    """Of the units that the 2-D map draws."""
+    title = f"Scatter of the {'relevant units' if frame.unit_groups else 'features'}"
+    if label and frame.twins:
+        lines = _each_run(frame, "between_scatter", label)
+        return _chart(frame, f"{title} between classes", "Good features vary between classes.", lines)
+    lines = metric_line(frame, "between_scatter", colour=RELEVANT)
+    lines += metric_line(frame, "within_scatter", colour=IRRELEVANT)
+    lines += _twin_lines(frame, "between_scatter", ", between")
+    return _chart(frame, title, "Good features vary between classes, not within.", lines)

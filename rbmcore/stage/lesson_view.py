@@ -1,0 +1,191 @@
+"""What a lesson shows: the pictures and charts that its file names under `panels`, and its verdicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rbmcore.lessons.claims import Verdict
+from rbmcore.lessons.lesson import Lesson
+from rbmcore.live.frame import Frame
+from rbmcore.models.graphs import batch_graphs
+from rbmcore.stage import curves, examples
+from rbmcore.stage.carryover import Carryover
+from rbmcore.stage.progress import progress_status
+from rbmcore.stage.scene import AnyPanel, Curves, Drawing, Finding, Layout, Status, across, down
+from rbmcore.training.batches import Batches
+from rbmcore.training.methods import METHODS
+from rbmcore.viz.batch_graphs import graph_picture
+from rbmcore.viz.filters import MAX_CLASSES, Panel, class_pages, filter_panels, first_units_panel
+from rbmcore.viz.mosaic import tile_aspect
+from rbmcore.viz.palette import MODEL, TWINS
+from rbmcore.viz.samples import samples_panel
+from rbmcore.viz.units import WEIGHTS, unit_mosaic
+
+EXAMPLES, GRAPH_ROWS, FEW_CLASSES = 4, 100, 5
+COLOURS = (MODEL, *TWINS)
+
+
+class Material(NamedTuple):
+    """What a lesson's pictures are drawn from."""
+
+    frames: dict[str, Frame]
+    """By their run's label."""
+    carryover: Carryover
+    show: str
+    is_tall: bool
+    aspect: float
+    """The width over the height that each picture has room for."""
+
+    @property
+    def first(self) -> Frame:
+        return next(iter(self.frames.values()))
+
+
+def _by_class(frame: Frame, given: Material) -> Panel:
+    """The relevant units. Where a mosaic is wider than high, many classes get a column each."""
+    data = frame.data
+    relevant, _ = filter_panels(frame, show=given.show, aspect=given.aspect)
+    if given.is_tall or data.n_classes <= FEW_CLASSES or tile_aspect(data) is None:
+        return relevant
+    units = np.arange(len(frame.filters))[frame.unit_groups["relevant"]].reshape(data.n_classes, -1)
+    units = units[:MAX_CLASSES, : round(0.85 * MAX_CLASSES / given.aspect)]
+    picture = unit_mosaic(frame, units.T.ravel(), len(units), given.show)
+    return relevant._replace(
+        title="Class-relevant",
+        hint=f"{units.shape[1]} relevant units of each class.",
+        mosaic=replace(picture, column_labels=data.class_names[:MAX_CLASSES]),
+    )
+
+
+def _of_each_run(given: Material, title: str, draw: Callable[[Frame], Panel]) -> list[AnyPanel]:
+    """Pointing and Inspect are about the first run, so the others' tiles name no units or rows."""
+    panels: list[AnyPanel] = []
+    for (label, frame), colour in zip(given.frames.items(), COLOURS, strict=False):
+        _, hint, _, picture = draw(frame)
+        if panels and picture:
+            picture = replace(picture, units=(), rows=())
+        panels.append(Panel(f"{title}, {label}", hint, colour, picture))
+    return panels
+
+
+def _filters(given: Material) -> list[AnyPanel]:
+    lines = 6 if given.is_tall else 4
+
+    def first_kind(frame: Frame) -> Panel:
+        if frame.unit_groups:
+            return _by_class(frame, given)
+        return first_units_panel(frame, lines * round(lines * given.aspect), given.show, given.aspect)
+
+    if len(given.frames) > 1:
+        return _of_each_run(given, "Units", first_kind)
+    if not given.first.unit_groups:
+        return [first_kind(given.first)]
+    return [first_kind(given.first), filter_panels(given.first, show=given.show, aspect=given.aspect)[1]]
+
+
+def _swap(given: Material) -> list[AnyPanel]:
+    classes = class_pages(given.first.data.n_classes)[0]
+    count = min(max(round((len(classes) + 1) / given.aspect), 2), MAX_CLASSES)
+
+    def draw(frame: Frame) -> Panel:
+        return examples.swap_panel(frame, count, classes, with_rebuilds=False)
+
+    return _of_each_run(given, "Redrawn", draw) if len(given.frames) > 1 else [draw(given.first)]
+
+
+def _rebuilds(given: Material) -> list[AnyPanel]:
+    return [examples.rebuilds_panel(given.first, EXAMPLES, given.is_tall)]
+
+
+def _graphs(given: Material) -> list[AnyPanel]:
+    def draw() -> list[AnyPanel]:
+        first = given.first
+        batch = Batches(first.task, first.settings.batch_size, first.settings.seed, balanced=False).labelled(
+            0
+        )
+        x, y = batch.x[:GRAPH_ROWS], batch.y[:GRAPH_ROWS]
+        panels: list[AnyPanel] = []
+        for (label, frame), colour in zip(given.frames.items(), COLOURS, strict=False):
+            settings = frame.settings
+            graphs = batch_graphs(x, y, METHODS[settings.method].criterion or "mfa", settings.k1, settings.k2)
+            uri = graph_picture(
+                x.cpu().numpy(), y.cpu().numpy(), frame.data, *(g.cpu().numpy() for g in graphs)
+            )
+            hint = "{} edges within, {} between.".format(*graphs.edge_counts())
+            panels.append(Drawing(f"First batch, {label}", hint, colour, uri))
+        return panels
+
+    return given.carryover.kept("graphs", tuple(given.frames), draw)
+
+
+def _samples(given: Material) -> list[AnyPanel]:
+    drawn = given.carryover.samples(given.first)
+    return [
+        samples_panel(frame, samples, f"Samples, {label}", colour, not given.is_tall)
+        for (label, frame), samples, colour in zip(given.frames.items(), drawn, COLOURS, strict=False)
+    ]
+
+
+PICTURES: dict[str, Callable[[Material], list[AnyPanel]]] = {
+    "filters": _filters,
+    "reconstructions": lambda given: [examples.rebuilt_by_each(given.frames, EXAMPLES, given.is_tall)],
+    "parts": _rebuilds,
+    "swap": _swap,
+    "graphs": _graphs,
+    "samples": _samples,
+    "map": lambda given: [examples.map_panel(given.first, given.carryover)],
+}
+CHARTS: dict[str, Callable[[Frame, str], Curves]] = {
+    "accuracy": curves.accuracy_chart,
+    "irrelevant": curves.irrelevant_chart,
+    "error": curves.reconstruction_chart,
+    "norms": curves.norm_chart,
+    "likelihood": curves.likelihood_chart,
+}
+
+
+def _finding(verdict: Verdict) -> Finding:
+    word = "Seen" if verdict.holds else "Too close" if verdict.is_close else "Not this time"
+    return Finding(
+        word, verdict.holds, verdict.says, ": ".join(filter(None, [verdict.figures, verdict.margin]))
+    )
+
+
+@dataclass(frozen=True)
+class LessonView:
+    lesson: Lesson
+    show: str = WEIGHTS
+    """Which picture of each unit."""
+    is_tall: bool = False
+    """Whether the pictures stand beside the charts, and not above them."""
+
+    def status(self, frame: Frame, carryover: Carryover) -> Status:
+        lesson, frames = self.lesson, [frame, *frame.twins.values()]
+
+        def judge() -> list[Finding]:
+            samples = carryover.samples(frame) if "samples" in lesson.panels and carryover.at_rest else ()
+            return [_finding(verdict) for verdict in lesson.judge(frames, samples)]
+
+        findings = [Finding("To check", None, claim.says) for claim in lesson.claims]
+        if len(frames) == len(lesson.runs) and all(one.done and not one.failure for one in frames):
+            findings = carryover.kept("verdicts", tuple(str(one.history[-1]) for one in frames), judge)
+        return progress_status(frame)._replace(verdicts=findings)
+
+    def layout(self, now: Frame, pictured: Frame, carryover: Carryover) -> Layout:
+        wanted, label = self.lesson.panels, next(iter(self.lesson.runs.values())).label
+        frames = {label: pictured} | pictured.twins
+        counts = dict.fromkeys(["filters", "graphs", "samples", "swap"], len(frames))
+        counts["filters"] = max(len(frames), len(pictured.unit_groups) * (len(frames) == 1))
+        count = sum(counts.get(name, 1) for name in wanted if name in PICTURES)
+        given = Material(
+            frames, carryover, self.show, self.is_tall, (2 if self.is_tall else 3.8) / max(count, 1)
+        )
+        pictures = [panel for name in wanted if name in PICTURES for panel in PICTURES[name](given)]
+        charts = [CHARTS[name](now, label) for name in wanted if name in CHARTS]
+        if not (pictures and charts):
+            return across(*pictures, *charts)
+        if self.is_tall:
+            return across(across(*pictures), down(*charts), shares=(1.75, 1))
+        return down(across(*pictures), across(*charts), shares=(1.1, 1))

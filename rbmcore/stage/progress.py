@@ -1,0 +1,33 @@
+"""How far a run has come, and what it is doing, in words."""
+
+import math
+
+from rbmcore.live.frame import Frame
+from rbmcore.live.runner import LiveRun
+from rbmcore.stage.scene import Status
+
+
+def progress_status(frame: Frame) -> Status:
+    epoch = f"{frame.epoch:.0f}" if frame.epoch.is_integer() else f"{math.floor(10 * frame.epoch) / 10:.1f}"
+    share = min(frame.epoch / frame.planned_epochs, 1)
+    return Status(frame.epoch, f"Epoch {epoch} of {frame.planned_epochs}", share=share)
+
+
+def activity(live: LiveRun, frame: Frame) -> str:
+    if frame.failure or live.problem:
+        return "Stopped"
+    if progress := live.progress:
+        return str(progress)
+    if live.busy and live.place:
+        return f"The server is busy: number {live.place} in the queue"
+    if live.busy and any(twin.epoch < frame.epoch - 1 and not twin.done for twin in frame.twins.values()):
+        return "The twin is catching up"
+    if frame.done:
+        return "Scoring" if live.busy and not frame.final else "Finished"
+    if not live.playing and frame.epoch and (live.busy or frame is not live.frame):
+        return "Pausing"
+    if not live.playing:
+        return "Paused" if frame.epoch else "Ready"
+    if (left := live.seconds_left) is None:
+        return "Training"
+    return f"about {f'{left / 60:.0f} min' if left > 90 else f'{max(left, 1):.0f} s'} left"

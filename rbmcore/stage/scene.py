@@ -1,0 +1,143 @@
+"""All that the stage can paint, as plain values. assets/stage/types.d.ts has their counterparts."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from rbmcore.data.dataset import Labels, Rows
+from rbmcore.viz.filters import Panel
+from rbmcore.viz.mosaic import Mosaic
+
+Style = Literal["solid", "dashed", "dotted", "faint"]
+
+
+class Line(NamedTuple):
+    name: str
+    colour: str
+    style: Style
+    points: list[tuple[float, float]]
+    """Each is an epoch and a value."""
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    step: float
+    unit: str = ""
+
+
+class Curves(NamedTuple):
+    title: str
+    hint: str
+    lines: list[Line]
+    marks: list[tuple[float, str]]
+    end: float
+    """The last epoch on the axis."""
+    axis: Axis
+    best: tuple[float, float] | None = None
+    """A point of the first line to draw a dot on."""
+
+
+class ClassMap(NamedTuple):
+    title: str
+    hint: str
+    colour: str
+    points: Rows  # (rows, 2), from -1 to 1
+    classes: Labels
+    rows: list[int]
+    """Each point's number among the held-out rows."""
+    class_names: Sequence[str]
+
+
+class Drawing(NamedTuple):
+    title: str
+    hint: str
+    colour: str
+    uri: str
+
+
+AnyPanel = Panel | Curves | ClassMap | Drawing
+
+
+class Split(NamedTuple):
+    """Parts that lie side by side or, if `down`, one below the other. Each takes its share of the room."""
+
+    down: bool
+    parts: Sequence["AnyPanel | Split"]
+    shares: Sequence[float]
+
+
+Layout = AnyPanel | Split
+
+
+def across(*parts: Layout, shares: Sequence[float] = ()) -> Split:
+    return Split(False, parts, shares or [1] * len(parts))
+
+
+def down(*parts: Layout, shares: Sequence[float] = ()) -> Split:
+    return Split(True, parts, shares or [1] * len(parts))
+
+
+def panels_of(layout: Layout) -> list[AnyPanel]:
+    """In reading order."""
+    if isinstance(layout, Split):
+        return [panel for part in layout.parts for panel in panels_of(part)]
+    return [layout]
+
+
+class Score(NamedTuple):
+    label: str
+    text: str
+    apart: bool = False
+    """Whether it was taken on other rows than the one before, and so is ruled off from it."""
+    concealed: bool = False
+    """Whether the visitor has to ask to see it."""
+
+
+class Finding(NamedTuple):
+    """A claim, or a comparison of runs, under a word that says how it has turned out."""
+
+    word: str
+    holds: bool | None
+    says: str
+    figures: str = ""
+
+
+class Status(NamedTuple):
+    """The line above the panels. It is not shown without `progress`."""
+
+    epoch: float = 0
+    progress: str = ""
+    activity: str = ""
+    share: float = 0
+    """How much of the progress bar is filled."""
+    invitation: str = ""
+    """Stands in place of the scores."""
+    scores: Sequence[Score] = ()
+    badge: str = ""
+    """What the run uses that is not in the papers."""
+    notes: Sequence[str] = ()
+    verdicts: Sequence[Finding] = ()
+
+
+class Answer(NamedTuple):
+    """What is known about the unit or the row that the visitor points at."""
+
+    title: str
+    text: str
+    pictures: Sequence[tuple[str, Mosaic]]
+    bars: Sequence[tuple[str, float]] = ()
+    activity: Rows | None = None
+    """How strongly the row switches on each unit, from 0 to 1."""
+
+
+class Scene(NamedTuple):
+    layout: Layout
+    status: Status = Status()
+    answer: Answer | None = None
+    rewound: float | None = None
+    """The epoch of the pictures, if it is not the latest."""
+    run: str = ""
+    """Names the run. Rewinding and pointing do not carry over to another."""
+    can_branch: bool = False
+    state: str = ""
+    """Changes whenever the controls around the stage are out of date."""
