@@ -1,7 +1,7 @@
 """What one stage carries over from frame to frame, so that its pictures move smoothly."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rbmcore.data.dataset import Rows
@@ -20,7 +20,7 @@ class Carryover:
         """Whether the pictures will stay as they are for now, and so are worth more work."""
         self._chains: dict[str, DisplayChains] = defaultdict(DisplayChains)
         self._maps: dict[str, Rows] = {}
-        self._kept: dict[str, tuple[Hashable, Any]] = {}
+        self._kept: dict[str, tuple[object, Any]] = {}
 
     def samples(self, frame: Frame) -> list[ChainSamples | None]:
         """The run's samples, and then each twin's."""
@@ -35,7 +35,7 @@ class Carryover:
         self._maps[label] = steady_map(features, self._maps.get(label, self._maps.get("")))
         return self._maps[label]
 
-    def kept(self, name: str, moment: Hashable, work: Callable[[], Result]) -> Result:
+    def kept(self, name: str, moment: object, work: Callable[[], Result]) -> Result:
         """The result of `work`, which is done again only when `moment` changes."""
         if name not in self._kept or self._kept[name][0] != moment:
             self._kept[name] = moment, work()

@@ -74,8 +74,10 @@ def _layout(layout: Layout, first: int = 0) -> Json | int:
 
 
 def _status(status: Status) -> Json:
-    lists = {"scores": status.scores, "verdicts": status.verdicts}
-    return status._asdict() | {name: [item._asdict() for item in items] for name, items in lists.items()}
+    return status._asdict() | {
+        "scores": [score._asdict() for score in status.scores],
+        "verdicts": [finding._asdict() for finding in status.verdicts],
+    }
 
 
 def _answer(answer: Answer) -> Json:

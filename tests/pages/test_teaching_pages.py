@@ -13,7 +13,7 @@ from rbmcore.training.run import Run
 from rbmcore.ui import choices
 from rbmcore.ui.inspect.components import checked_strokes
 from tests import visiting
-from tests.visiting import keyed, markup
+from tests.visiting import keyed, markup, on_stage
 
 VIEWS = ("filters", "mistakes", "map", "input", "generate")
 HOSTILE = "<img src=x> ![a](b) $x$"
@@ -229,7 +229,7 @@ def test_every_lesson_opens_and_a_broken_one_spoils_nothing():
         "8-unlabelled",
     ):
         app.query_params["lesson"] = name
-        assert "To check" in text(checked(app)) and len(app.select_slider) == 2
+        assert on_stage(checked(app)).status.verdicts[0].word == "To check" and len(app.select_slider) == 2
         shown = {"1-rbm": "weights", "2-lambda": "excites", "3-dip": "excites", "5-relevant": "weights"}
         assert name not in shown or address(app)["show"] == shown[name]
         questions.add(app.subheader[0].value)

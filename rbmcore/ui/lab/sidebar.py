@@ -31,7 +31,7 @@ def _choose(what: str, value: str) -> None:
     old = session.config()
     kept = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
     seed = {"seed": old.changes["seed"]} if "seed" in old.changes else {}
-    st.session_state["config"] = LabConfig(**kept, changes=seed)  # type: ignore[arg-type]
+    st.session_state["config"] = LabConfig(**kept, changes=seed)
 
 
 def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
