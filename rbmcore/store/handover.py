@@ -53,8 +53,8 @@ def without_training_rows(file: File, task: Task | None) -> File:
         raise InputError(
             f"{count:,} of the training rows can be rebuilt from this model, so its file was not made. That "
             "happens with few rows of many features, a class of one or two rows, or an extreme outlier. "
-            "Train with more rows or fewer units or components. Or, if the rows may be shared, export it "
-            "with training rows (--with-training-rows)."
+            "Train with more rows, or fewer units or components. If the rows may be shared, export it "
+            "“With training rows” (--with-training-rows, or with_training_rows=True in Python)."
         )
     return file
 

@@ -80,9 +80,11 @@ def _show_progress(downloads: Downloads, titles: Mapping[str, DeltaGenerator]) -
 def export_rows(menu: Mapping[str, Export], title: str, refused: Mapping[tuple[str, str], str] = {}) -> None:
     """A file is made when its button is pressed. `refused` gives the reason for those that cannot be."""
     downloads, titles, pressed = _downloads(), {}, None
+    entries = st.container(gap="xsmall")
     for what, export in menu.items():
         at = "" if export.epoch is None else f"epoch {export.epoch:.4g}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"export_{what}"):
+        entry = entries.container(gap=None)
+        with entry.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"export_{what}"):
             titles[export.title] = st.empty()
             titles[export.title].markdown(plain(export.title), width=TITLE_WIDTH)
             for ending in export.formats:
@@ -97,9 +99,9 @@ def export_rows(menu: Mapping[str, Export], title: str, refused: Mapping[tuple[s
                 ):
                     pressed = what
         if export.note:
-            st.caption(plain(export.note), width=NOTE_WIDTH)
+            entry.caption(plain(export.note), width=NOTE_WIDTH)
         if pressed == what:
-            report_place = st.container(width=NOTE_WIDTH)
+            report_place = entries.container(width=NOTE_WIDTH)
     if pressed:
         _show_progress(downloads, titles)
         with report_place, guarded():

@@ -49,7 +49,7 @@ def test_only_the_file_with_training_rows_gives_the_table_away_and_it_says_so(cl
     x, y = run.split.task.train
 
     said = cli("runs", "export", "study", "rows.safetensors", "--with-training-rows").err
-    assert "each training row's label and features" in said
+    assert "give the rows away" in said
     exact = load_model("rows.safetensors")
     inputs = exact.neighbours.x.logit(1e-7) - exact.model.hidden_bias
     rebuilt = inputs @ exact.model.weights.pinverse().T + exact.model.visible.centre

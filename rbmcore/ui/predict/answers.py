@@ -80,8 +80,9 @@ def _table(table: pd.DataFrame) -> None:
     """The marks stand beside the prediction, so that many probabilities cannot push them out of view."""
     marks = [name for name in MARKS if name in table]
     order = [*table.columns[:2], *marks, *(name for name in table.columns[2:] if name not in marks)]
-    columns: dict[str, Any] = {name: st.column_config.CheckboxColumn(help=MARKS[name]) for name in marks}
+    columns: dict[str, Any] = {name: st.column_config.TextColumn(help=MARKS[name]) for name in marks}
     columns |= {name: st.column_config.NumberColumn(format="%.3f") for name in table.select_dtypes("float")}
-    height = ROW_HEIGHT * (min(len(table), ROWS_IN_VIEW) + 1) + 3
+    height = ROW_HEIGHT * (min(len(table), ROWS_IN_VIEW) + 1) + 8
     shown = table.iloc[:SHOWN_ROWS][order[:SHOWN_COLUMNS]]
-    st.dataframe(shown, hide_index=True, height=height, column_config=columns)
+    shown = shown.assign(**{name: shown[name].map({True: "⚠ yes", False: ""}) for name in marks})
+    st.dataframe(shown, hide_index=True, height=height, row_height=ROW_HEIGHT, column_config=columns)

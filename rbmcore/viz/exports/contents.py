@@ -23,17 +23,15 @@ def of_model(shared: TrainedModel, whole: TrainedModel) -> str:
 
 def of_model_with_rows(saved: SavedRun) -> str:
     if classifies(saved.settings.method):
-        return "Holds rare categories too, and is not checked for rows that can be rebuilt."
-    return "The exact 1-NN. Holds each training row's label and features, from which the row can be rebuilt."
+        return "It keeps rare categories, and is not checked for rows that can be rebuilt."
+    return "For the exact 1-NN, it holds labels and features that give the rows away."
 
 
 def of_features(saved: SavedRun) -> str:
-    return (
-        "Holds each row's label and features, from which the row can be rebuilt." if saved.data.copy else ""
-    )
+    return "Your rows can be rebuilt from these, and their labels are included." if saved.data.copy else ""
 
 
 def of_run(saved: SavedRun) -> str:
     if saved.data.copy:
-        return "Holds all of your data: every training and test row, the labels, and the file's path."
-    return f"Holds the checkpoints, and names the dataset {saved.data.name} without a copy of it."
+        return "It holds all of your data: every row, its label, and the file's path."
+    return f"It names the dataset {saved.data.name}, and holds no copy of it."

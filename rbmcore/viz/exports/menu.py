@@ -148,8 +148,8 @@ def answers_menu(model: TrainedModel, rows: NewRows) -> dict[str, Export]:
         return to_csv(model.prediction_table(rows, as_text=True))
 
     return {
-        "predictions": Export("The answers", ("csv",), predictions),
-        "new-features": Export("The rows' features", ("csv", "npz"), features),
+        "predictions": Export("Download the answers", ("csv",), predictions),
+        "new-features": Export("Or their features", ("csv", "npz"), features),
     }
 
 
