@@ -30,6 +30,14 @@ def momentum_at(settings: Settings, time: float) -> float:
     return min(settings.initial_momentum, settings.momentum) if early else settings.momentum
 
 
+def supervised_weight(settings: Settings, rows: int, labelled: int) -> float:
+    """The factor on the terms that need labels, in an update that is divided by all its `rows`.
+
+    It makes them means over the `labelled` rows, and so as large as in a twin without unlabelled rows.
+    """
+    return rows / labelled if settings.full_supervised_step else 1.0
+
+
 class ContrastiveLearner(Learner):
     """The learner of a `BoltzmannModel`. It can also explain an update."""
 

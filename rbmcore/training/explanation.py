@@ -90,6 +90,19 @@ class Explanation:
         """The sum of a term that needs true labels."""
         return r"\sum_t" if self.unlabelled is None else r"\sum_{t \text{ labelled}}"
 
+    def weigh_supervised(self, weight: float) -> None:
+        """Multiply the terms that sum over the labelled rows alone."""
+        for name, term in self.terms.items():
+            if weight != 1 and any(self.over_labelled in latex for latex in term.latex.values()):
+                weighted = rf"\rho {self.over_labelled}"
+                self.terms[name] = term._replace(
+                    values=weight * term.values,
+                    latex={
+                        group: old.replace(self.over_labelled, weighted) for group, old in term.latex.items()
+                    },
+                    symbols=term.symbols | {r"the update's rows per labelled row $\rho$": weight},
+                )
+
     def add(self, name: str, equation: str, sentence: str, *layers: Layer) -> None:
         self.chain_steps.append(
             ChainStep(name, equation, sentence, tuple(one for one in layers if one.values.numel()))

@@ -48,7 +48,8 @@ class Settings(_Fields):
     def matches(self, stored: Mapping[str, Any]) -> bool:
         """Whether stored values give this run, on any device. A setting added since was off: its default."""
         assumed = {name: setting.default for name, setting in settings_of(self.method).items()}
-        return assumed | dict(stored) | {"device": None} == self.used() | {"device": None}
+        idle = dict.fromkeys(["device"] if self.n_labelled else ["device", "full_supervised_step"])
+        return assumed | dict(stored) | idle == self.used() | idle
 
     def used(self) -> dict[str, Any]:
         """The values that the method reads, in the table's order."""

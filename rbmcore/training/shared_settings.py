@@ -22,6 +22,9 @@ BALANCE_CLASSES = Setting("balance_classes", False, "Balance the classes",
 UNLABELLED_AFTER = Setting("unlabelled_after", 0.1, "Labelled rows first",
         "The share of the epochs before unlabelled rows join in, each with a label drawn from P(y|x).",
         DATA, (0, 1), live=True)
+FULL_SUPERVISED_STEP = Setting("full_supervised_step", False, "Full supervised step",
+        "Average the terms that need labels over the labelled rows, so unlabelled rows do not dilute them.",
+        DATA)
 ROWS = (
     Setting("n_train", 0, "Training rows",
             "Train on at most this many rows, drawn class by class; 0 is all.",

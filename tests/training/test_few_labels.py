@@ -62,6 +62,34 @@ def test_unlabelled_rows_train_the_run_and_not_its_twin(digits, method):
     assert same_weights(mirrored.twin().train(), twin.train()) and twin.trainer.step == run.trainer.step
 
 
+@pytest.mark.parametrize(
+    ("method", "on", "off"),
+    [
+        ("hybrid", {"alpha": 5, "class_bias_rate": 1}, {"alpha": 0}),
+        ("mfa-hybrid", {"dip": 0}, {"lam": 0, "mu": 0}),
+        ("classrbm", {"generative_weight": 1}, {"objective": "generative"}),
+        ("mfa-rbm", {"dip": 0}, {"lam": 0}),
+    ],
+)
+def test_the_supervised_step_is_the_same_in_a_run_and_its_twin(digits, method, on, off):
+    at_once = {} if method == "mfa-rbm" else {"unlabelled_after": 0}
+    settings = tiny(digits, method, n_labelled=30, centre=False, init_std=0.3, **at_once | on)
+    start = Run(digits, settings).trainer.state().tensors
+
+    def supervised_step(**changes):
+        runs = [Run(digits, settings.changed(changes | more)) for more in ({}, off)]
+        for run in runs:
+            run.trainer.learner.load_state(start)
+            run.advance()
+        assert trace_update(runs[0]).mismatch < 1e-5
+        step = (runs[0].model.components() - runs[1].model.components()).flatten()
+        return torch.cat([step, runs[0].model.class_bias]) if method == "hybrid" else step
+
+    twin = supervised_step(use_unlabelled=False)
+    assert_close(supervised_step(), twin)
+    assert 0 < supervised_step(full_supervised_step=False).norm() < 0.5 * twin.norm()
+
+
 def test_the_discriminative_term_and_the_class_biases_take_the_labelled_rows_alone():
     model, x, y = (
         spec.tiny_hybrid(centre=True),

@@ -59,7 +59,7 @@ class EvaluationPlan:
     """By method, the settings that differ from the preset."""
     rules_of_format_1: bool = False
     """An evaluation that was stored in format 1 goes on as it began. It pools any test rows with the rest,
-    and only the SVM and logistic regression weigh their classes."""
+    only the SVM and logistic regression weigh their classes, and `full_supervised_step` is off."""
 
     def __post_init__(self) -> None:
         _check_methods(self.methods)
@@ -140,6 +140,8 @@ class EvaluationPlan:
         """For one of our methods. It trains on all of a split's `rows`, whatever its preset says."""
         fixed = {"n_train": 0, "n_labelled": 0, "validation": 0, "seed": self.seed_of(repeat)}
         changes = ({REMEDY: True} if self.weighs_classes(method) else {}) | self.changes.get(method, {})
+        if self.rules_of_format_1 and "full_supervised_step" in settings_of(method):
+            changes["full_supervised_step"] = False
         if "device" in changes:
             changes["device"] = usable_device(changes["device"])
         return resolve(rows, method, self.preset_of(rows, method), **changes | fixed)

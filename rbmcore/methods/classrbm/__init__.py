@@ -6,7 +6,13 @@ from typing import Any
 from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.training.data_defaults import leading_variance, rounded
 from rbmcore.training.declarations import ESSENTIAL, Method, Setting, Twin
-from rbmcore.training.shared_settings import BALANCE_CLASSES, CONTRASTIVE, N_HIDDEN, UNLABELLED_AFTER
+from rbmcore.training.shared_settings import (
+    BALANCE_CLASSES,
+    CONTRASTIVE,
+    FULL_SUPERVISED_STEP,
+    N_HIDDEN,
+    UNLABELLED_AFTER,
+)
 
 # fmt: off
 SETTINGS = (
@@ -20,9 +26,17 @@ SETTINGS = (
     *CONTRASTIVE,
     BALANCE_CLASSES,
     UNLABELLED_AFTER,
+    FULL_SUPERVISED_STEP,
 )
 # fmt: on
-DEFAULTS = {"learning_rate": 0.2, "rate_decay": 0.5, "centre": True, "init_std": 0.03, "weight_decay": 0.0001}
+DEFAULTS = {
+    "learning_rate": 0.2,
+    "rate_decay": 0.5,
+    "centre": True,
+    "init_std": 0.03,
+    "weight_decay": 0.0001,
+    "full_supervised_step": True,
+}
 
 
 def _suited_to(x: Rows) -> dict[str, Any]:

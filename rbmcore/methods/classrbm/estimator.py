@@ -44,6 +44,7 @@ class ClassRBM(BoltzmannClassifier, RBM):
     generative_weight: float | None = None
     balance_classes: bool = _DEFAULT.balance_classes
     unlabelled: Any = None
+    full_supervised_step: bool = _DEFAULT.full_supervised_step
     unlabelled_after: float = _DEFAULT.unlabelled_after
 
     def _method(self) -> str:

@@ -9,7 +9,7 @@ from rbmcore.methods.classrbm.explanation import explain
 from rbmcore.models.classrbm import CLASSES_AT_ONCE, ClassRBMModel, LabelledChain
 from rbmcore.models.gradient import dense
 from rbmcore.models.random_streams import RandomStreams
-from rbmcore.training.contrastive import ContrastiveLearner
+from rbmcore.training.contrastive import ContrastiveLearner, supervised_weight
 from rbmcore.training.explanation import Explanation
 from rbmcore.training.learner import Labelled, Task
 from rbmcore.training.monitor import REFERENCE_ROWS
@@ -75,8 +75,10 @@ class ClassRBMLearner(ContrastiveLearner):
         self.centre_hidden(gradients, "weights", chain.h, settings)
         if settings.objective == "hybrid":
             exact = self.model.discriminative_gradients(*batch)
+            weight = supervised_weight(settings, len(chain.x), len(batch.y))
             for name, like in self.model.parameters().items():
-                gradients[name] = dense(exact[name], like).add_(dense(gradients[name], like), alpha=share)
+                supervised = dense(exact[name], like).mul_(weight)
+                gradients[name] = supervised.add_(dense(gradients[name], like), alpha=share)
         self.apply(gradients, len(chain.x), settings, time)
 
     def explain(
@@ -85,6 +87,7 @@ class ClassRBMLearner(ContrastiveLearner):
         share = generative_share(settings)
         chain = self.chain(self.joined(batch, unlabelled, settings, time) if share else batch, settings)
         told = explain(self.model, chain, settings, share, len(batch.y))
+        told.weigh_supervised(supervised_weight(settings, len(chain.x), len(batch.y)))
         mean = self.centre_hidden(self.model.generative_gradients(chain), "weights", chain.h, settings)
         told.add_centring(None if mean is None else share * mean, chain)
         return told

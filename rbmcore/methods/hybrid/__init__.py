@@ -2,7 +2,12 @@
 
 from rbmcore.methods.hybrid.defaults import own_data_defaults
 from rbmcore.training.declarations import ESSENTIAL, FINE_TUNING, MODEL, OPTIMISER, Method, Setting, Twin
-from rbmcore.training.shared_settings import BALANCE_CLASSES, CONTRASTIVE, UNLABELLED_AFTER
+from rbmcore.training.shared_settings import (
+    BALANCE_CLASSES,
+    CONTRASTIVE,
+    FULL_SUPERVISED_STEP,
+    UNLABELLED_AFTER,
+)
 
 # fmt: off
 SETTINGS = (
@@ -18,6 +23,7 @@ SETTINGS = (
     *CONTRASTIVE,
     BALANCE_CLASSES,
     UNLABELLED_AFTER,
+    FULL_SUPERVISED_STEP,
     Setting("chains_per_class", 30, "Chains per class",
             "How many persistent chains each class keeps, when the sampler is pcd.",
             OPTIMISER, (1, 1000)),
@@ -62,7 +68,8 @@ SETTINGS = (
             FINE_TUNING, (0, 100), live=True, off=0, needs="finetune_epochs"),
 )
 DEFAULTS = {"learning_rate": 0.2, "relevant_rate": 2, "rate_decay": 0.5, "momentum": 0, "weight_decay": 0,
-            "centre": True, "sample_visible": True, "init_std": 0.03, "relevant_bias": -2}
+            "centre": True, "sample_visible": True, "init_std": 0.03, "relevant_bias": -2,
+            "full_supervised_step": True}
 PCD_DEFAULTS = {"learning_rate": 0.1, "relevant_rate": 3, "relevant_bias": -4, "centre_hidden": True,
                 "temperature": 3, "cooling": 1, "alpha": 10, "class_bias_rate": 30, "momentum": 0}
 # fmt: on

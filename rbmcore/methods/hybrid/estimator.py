@@ -91,6 +91,7 @@ class HybridRBM(BoltzmannClassifier):
     finetune_adversarial: float = _DEFAULT.finetune_adversarial
     balance_classes: bool = _DEFAULT.balance_classes
     unlabelled: Any = None
+    full_supervised_step: bool = _DEFAULT.full_supervised_step
     unlabelled_after: float = _DEFAULT.unlabelled_after
     validation: float | None = None
     device: str = _DEFAULT.device

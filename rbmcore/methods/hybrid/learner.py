@@ -11,7 +11,7 @@ from rbmcore.methods.hybrid.explanation import explain
 from rbmcore.models.gradient import adam, dense
 from rbmcore.models.hybrid import HybridChain, HybridModel, Penalty
 from rbmcore.models.random_streams import RandomStreams
-from rbmcore.training.contrastive import STUCK, ContrastiveLearner
+from rbmcore.training.contrastive import STUCK, ContrastiveLearner, supervised_weight
 from rbmcore.training.explanation import Explanation
 from rbmcore.training.learner import Labelled, Task
 from rbmcore.training.scoring import error_rate
@@ -140,6 +140,7 @@ class HybridLearner(ContrastiveLearner):
         chain = self.chain(self.joined(batch, unlabelled, settings, time), settings, time)
         told = explain(self.model, chain, settings, temperature_at(settings, time), len(batch.y))
         self.explain_penalty(told, batch, chain, time)
+        told.weigh_supervised(supervised_weight(settings, len(chain.x), len(batch.y)))
         told.add_centring(
             self.centre_hidden(self.model.gradients(chain), "irrelevant", chain.g, settings),
             chain,
@@ -155,7 +156,11 @@ class HybridLearner(ContrastiveLearner):
             return
         chain = self.chain(self.joined(batch, unlabelled, settings, time), settings, time)
         temperature, penalty = temperature_at(settings, time), self.penalty(batch, chain, settings, time)
-        gradients = self.model.gradients(chain, settings.alpha, temperature, len(batch.y), penalty)
+        weight = supervised_weight(settings, len(chain.x), len(batch.y))
+        penalty = Penalty(*(None if slope is None else slope.mul_(weight) for slope in penalty))
+        gradients = self.model.gradients(chain, weight * settings.alpha, temperature, len(batch.y), penalty)
+        if isinstance(class_bias := gradients.get("class_bias"), Tensor):
+            class_bias.mul_(weight)
         self.centre_hidden(gradients, "irrelevant", chain.g, settings)
         self.apply(gradients, len(chain.x), settings, time)
 

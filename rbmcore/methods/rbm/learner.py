@@ -5,7 +5,7 @@ from torch import Tensor
 from rbmcore.methods.rbm.explanation import explain
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.rbm import Chain, RBMModel
-from rbmcore.training.contrastive import ContrastiveLearner
+from rbmcore.training.contrastive import ContrastiveLearner, supervised_weight
 from rbmcore.training.explanation import Explanation
 from rbmcore.training.learner import Labelled, Task
 from rbmcore.training.settings import Settings
@@ -41,7 +41,9 @@ class RBMLearner(ContrastiveLearner):
         self, batch: Labelled, settings: Settings, time: float, unlabelled: Tensor | None = None
     ) -> None:
         chain = self.chain(self.joined(batch, unlabelled, settings, time), settings)
-        gradients = self.model.gradients(chain, self.penalty_slope(batch, chain.h, settings, time))
+        if (slope := self.penalty_slope(batch, chain.h, settings, time)) is not None:
+            slope.mul_(supervised_weight(settings, len(chain.x), len(batch.y)))
+        gradients = self.model.gradients(chain, slope)
         self.centre_hidden(gradients, "weights", chain.h, settings)
         self.apply(gradients, len(chain.x), settings, time)
 
@@ -52,6 +54,7 @@ class RBMLearner(ContrastiveLearner):
         told = explain(self.model, chain, settings)
         told.join(rows, len(batch.y))
         self.explain_penalty(told, batch, chain, time)
+        told.weigh_supervised(supervised_weight(settings, len(chain.x), len(batch.y)))
         told.add_centring(
             self.centre_hidden(self.model.gradients(chain), "weights", chain.h, settings), chain
         )

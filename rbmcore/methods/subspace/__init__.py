@@ -7,7 +7,7 @@ from typing import Any
 from rbmcore.data.dataset import Dataset
 from rbmcore.methods.rbm import PLAIN
 from rbmcore.training.declarations import ESSENTIAL, MODEL, Method, Setting, Twin
-from rbmcore.training.shared_settings import BALANCE_CLASSES, NEIGHBOURS
+from rbmcore.training.shared_settings import BALANCE_CLASSES, FULL_SUPERVISED_STEP, NEIGHBOURS
 
 # fmt: off
 LAM = Setting("lam", 0.5, "Regulariser strength",
@@ -46,8 +46,8 @@ def _method(criterion: str, title: str, about: str, graphs: tuple[Setting, ...],
         about=about,
         learner_path=f"{__name__}.learner:SubspaceLearner",
         estimator_path=f"{__name__}.estimator:SubspaceRBM",
-        settings=(LAM, DIP, *graphs, *PLAIN.settings, BALANCE_CLASSES),
-        defaults=defaults,
+        settings=(LAM, DIP, *graphs, *PLAIN.settings, BALANCE_CLASSES, FULL_SUPERVISED_STEP),
+        defaults=defaults | {"full_supervised_step": True},
         estimator_parameters={"criterion": criterion},
         own_data_defaults=partial(_own_data_defaults, criterion),
         twins={"plain-rbm": Twin("λ = 0", {"lam": 0.0})},

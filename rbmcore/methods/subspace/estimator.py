@@ -48,6 +48,7 @@ class SubspaceRBM(RBM):
     graph_space: str = _DEFAULT.graph_space
     balance_classes: bool = _DEFAULT.balance_classes
     unlabelled: Any = None
+    full_supervised_step: bool = _DEFAULT.full_supervised_step
 
     _needs_labels = True
 
