@@ -29,11 +29,12 @@ lowest: $(INSTALLED)
 	$(UV_INSTALL) --python .venv-lowest -e ".[test]"
 	.venv-lowest/bin/$(PYTEST)
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run lint
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m pip install -c constraints.txt -e ".[benchmark]"
@@ -53,4 +54,8 @@ else ifeq ($(shell uname),Linux)
 	@echo "On Linux, torch comes with about 3 GB of CUDA libraries. To do without, stop this and add TORCH=cpu."
 endif
 	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	touch $@
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
 	touch $@

@@ -6,10 +6,14 @@ const ASK_AGAIN_MS = 4000;
 const REPLAY_MS = 140;
 
 /**
- * @typedef {object} Component
- * @property {Node} parentElement
- * @property {{ modules: string, socket: string, key: string, state: string, frames?: string[], height?: string }} data
- * @property {(name: string, value: unknown) => void} setTriggerValue
+ * A live stage has a `socket`, a `key` and a `state`. One at rest has `frames` and a `height`.
+ * @typedef {object} Given
+ * @property {string} modules
+ * @property {string} socket
+ * @property {string} key
+ * @property {string} state
+ * @property {string[]} [frames]
+ * @property {string} [height]
  */
 
 /** @param {string} folder @param {string} name */
@@ -28,12 +32,13 @@ class Mounted {
     this.decodeText = decodeText;
   }
 
-  /** @param {Component} component */
+  /** @param {Component<Given>} component */
   update({ data, setTriggerValue }) {
     const { stage } = this;
     stage.listeners = {
       onUnit: (/** @type {number} */ unit) => setTriggerValue("unit", unit),
-      onBranch: (/** @type {string} */ run, /** @type {number} */ epoch) => setTriggerValue("branch", { run, epoch }),
+      onBranch: (/** @type {string} */ run, /** @type {number} */ epoch) =>
+        setTriggerValue("branch", { run, epoch }),
       onFrame: (/** @type {Frame} */ { state }) => {
         this.#shown = state;
         if (state) this.#keepControlsFresh(setTriggerValue);
@@ -53,7 +58,10 @@ class Mounted {
     }
   }
 
-  /** Reruns the page when its controls are out of date, as when the run has finished. @param {Component["setTriggerValue"]} trigger */
+  /**
+   * Reruns the page when its controls are out of date, as when the run has finished.
+   * @param {Component<Given>["setTriggerValue"]} trigger
+   */
   #keepControlsFresh(trigger) {
     const ask = () => {
       trigger("outdated", this.#shown);
@@ -85,7 +93,7 @@ class Mounted {
 /** @type {WeakMap<Node, Promise<Mounted>>} */
 const mounted = new WeakMap();
 
-/** @param {Component} component */
+/** @param {Component<Given>} component */
 export default function (component) {
   const { parentElement, data } = component;
   const ready =

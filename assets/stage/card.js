@@ -29,7 +29,11 @@ export class Card {
     const lines = bars.flatMap(([name, share]) => {
       const bar = element("i");
       bar.style.width = `${100 * share}%`;
-      return [element("span", "", name), element("span", "", bar), element("span", "", `${(100 * share).toFixed(0)} %`)];
+      return [
+        element("span", "", name),
+        element("span", "", bar),
+        element("span", "", `${(100 * share).toFixed(0)} %`),
+      ];
     });
     const shown = element("div", "pictures", ...figures, element("div", "bars", ...lines));
     this.#show(box, element("b", "", title), shown, element("small", "", text));
@@ -47,7 +51,9 @@ export class Card {
     root.replaceChildren(...parts);
     root.hidden = false;
     const { width, height } = root.getBoundingClientRect();
-    const beside = [box.right + MARGIN, box.left - MARGIN - width].find((x) => x >= 0 && x + width < innerWidth);
+    const beside = [box.right + MARGIN, box.left - MARGIN - width].find(
+      (x) => x >= 0 && x + width < innerWidth,
+    );
     const above = box.bottom + MARGIN + height > innerHeight;
     const y = beside !== undefined ? box.top : above ? box.top - MARGIN - height : box.bottom + MARGIN;
     root.style.left = `${beside ?? clamp(box.left, 0, innerWidth - width)}px`;

@@ -62,7 +62,9 @@ export class CurvesPanel extends Panel {
     for (const type of ["pointerleave", "blur"]) canvas.addEventListener(type, () => stage.card.hide());
     canvas.addEventListener("keydown", (event) => {
       const [at, step] = [stage.epoch, Math.ceil(this.data.end / 60)];
-      const epoch = { ArrowLeft: Math.ceil(at) - step, ArrowRight: at + step, Home: 0, End: Infinity }[event.key];
+      const epoch = { ArrowLeft: Math.ceil(at) - step, ArrowRight: at + step, Home: 0, End: Infinity }[
+        event.key
+      ];
       if (epoch === undefined) return;
       event.preventDefault();
       stage.rewind(Math.max(epoch, 0));
@@ -87,10 +89,17 @@ export class CurvesPanel extends Panel {
   /** @param {number} pointedAt */
   #read(pointedAt) {
     const epoch = Math.min(pointedAt, Math.floor(this.stage.latestEpoch));
-    const marks = this.data.marks.filter(([at]) => Math.abs(at - pointedAt) <= Math.max(this.data.end / 60, 0.5));
+    const marks = this.data.marks.filter(
+      ([at]) => Math.abs(at - pointedAt) <= Math.max(this.data.end / 60, 0.5),
+    );
     const box = this.inWindow([this.#x(pointedAt), this.#plot.top, 1, 1]);
     const text = marks.map(([at, label]) => `Epoch ${Number(at.toFixed(1))}: ${label}.`).join(" ");
-    this.stage.card.showValues(box, `Epoch ${epoch}`, this.#values(epoch), text || "Drag to rewind the pictures.");
+    this.stage.card.showValues(
+      box,
+      `Epoch ${epoch}`,
+      this.#values(epoch),
+      text || "Drag to rewind the pictures.",
+    );
   }
 
   describe() {
@@ -117,7 +126,10 @@ export class CurvesPanel extends Panel {
     const room = { width: this.width, size, symbolWidth: 1.3 * size };
     const legend = paintLegend(context, named, room, (line, x, y) => {
       useStyle(context, line, size);
-      stroke(context, [[x, y], [x + room.symbolWidth, y]]);
+      stroke(context, [
+        [x, y],
+        [x + room.symbolWidth, y],
+      ]);
     });
     this.#paintAxes(context, look, legend + 0.6 * size);
     const { left, right, top, bottom } = this.#plot;
@@ -146,7 +158,10 @@ export class CurvesPanel extends Panel {
     }
     if (this.stage.rewound !== null) {
       Object.assign(context, { strokeStyle: CURSOR, lineWidth: 2.5 });
-      stroke(context, [[this.#x(this.stage.rewound), top], [this.#x(this.stage.rewound), bottom]]);
+      stroke(context, [
+        [this.#x(this.stage.rewound), top],
+        [this.#x(this.stage.rewound), bottom],
+      ]);
     }
   }
 
@@ -154,16 +169,25 @@ export class CurvesPanel extends Panel {
   #paintAxes(context, { size, grid }, top) {
     const { axis, end } = this.data;
     const count = Math.round((axis.high - axis.low) / axis.step);
-    const ticks = Array.from({ length: count + 1 }, (_, at) => Number((axis.low + at * axis.step).toPrecision(8)));
+    const ticks = Array.from({ length: count + 1 }, (_, at) =>
+      Number((axis.low + at * axis.step).toPrecision(8)),
+    );
     const widest = Math.max(...[100, ...ticks].map((tick) => context.measureText(tick + axis.unit).width));
-    const [left, right, bottom] = [Math.max(widest + 6, 3.2 * size), this.width - size, this.height - 1.5 * size];
+    const [left, right, bottom] = [
+      Math.max(widest + 6, 3.2 * size),
+      this.width - size,
+      this.height - 1.5 * size,
+    ];
     this.#plot = { left, right, top, bottom };
     context.save();
     Object.assign(context, { strokeStyle: grid, lineWidth: 1, globalAlpha: 0.8, textAlign: "right" });
     const stride = Math.ceil((1.1 * size * count) / Math.max(bottom - top, 1));
     ticks.forEach((tick, at) => {
       const y = Math.round(this.#y(tick)) + 0.5;
-      stroke(context, [[left, y], [right, y]]);
+      stroke(context, [
+        [left, y],
+        [right, y],
+      ]);
       if ((count - at) % stride === 0) context.fillText(tick + axis.unit, left - 5, y);
     });
     context.textAlign = "center";
@@ -184,14 +208,23 @@ export class CurvesPanel extends Panel {
     context.save();
     Object.assign(context, { strokeStyle: look.text, lineWidth: 1, globalAlpha: 0.5 });
     context.setLineDash([4, 3]);
-    for (const [epoch] of marks) stroke(context, [[this.#x(epoch), top], [this.#x(epoch), bottom]]);
+    for (const [epoch] of marks)
+      stroke(context, [
+        [this.#x(epoch), top],
+        [this.#x(epoch), bottom],
+      ]);
     context.restore();
     /** @type {number[][][]} */
-    const lanes = Array.from({ length: Math.max(Math.floor((bottom - top) / (1.25 * look.size)), 1) }, () => []);
+    const lanes = Array.from(
+      { length: Math.max(Math.floor((bottom - top) / (1.25 * look.size)), 1) },
+      () => [],
+    );
     for (const [epoch, label] of marks.toReversed()) {
       const [x, width] = [this.#x(epoch), context.measureText(label).width + 4];
       const start = x + width > right + look.size ? Math.max(x - width, 0) : x;
-      const lane = lanes.findIndex((taken) => taken.every(([from, to]) => to < start || from > start + width));
+      const lane = lanes.findIndex((taken) =>
+        taken.every(([from, to]) => to < start || from > start + width),
+      );
       if (lane < 0) continue; // pointing at the line still names it
       lanes[lane].push([start, start + width]);
       const y = bottom - (0.7 + 1.25 * lane) * look.size;
@@ -206,7 +239,12 @@ export class CurvesPanel extends Panel {
    * @param {string} text @param {number} x @param {number} y @param {string} colour
    */
   #label(context, look, text, x, y, colour) {
-    Object.assign(context, { strokeStyle: look.background, fillStyle: colour, lineWidth: 4, lineJoin: "round" });
+    Object.assign(context, {
+      strokeStyle: look.background,
+      fillStyle: colour,
+      lineWidth: 4,
+      lineJoin: "round",
+    });
     context.strokeText(text, x, y);
     context.fillText(text, x, y);
   }

@@ -52,7 +52,12 @@ export class MapPanel extends Panel {
       point: (index) => {
         this.#pointed = index;
         if (index === null) stage.point(null);
-        else stage.point({ unit: null, row: this.data.rows[index], box: this.inWindow([...this.#places[index], 8, 8]) });
+        else
+          stage.point({
+            unit: null,
+            row: this.data.rows[index],
+            box: this.inWindow([...this.#places[index], 8, 8]),
+          });
         this.repaint();
       },
       open: () => {},
@@ -92,13 +97,21 @@ export class MapPanel extends Panel {
   paint(context, { size, text }) {
     const { legend, classes } = this.data;
     const entries = legend.length > LONGEST_LEGEND ? [] : legend;
-    const top = paintLegend(context, entries, { width: this.width, size, symbolWidth: 0.7 * size }, (entry, x, y) => {
-      context.fillStyle = entry.colour;
-      symbol(context, legend.indexOf(entry), [x + 0.35 * size, y], 0.33 * size);
-    });
+    const top = paintLegend(
+      context,
+      entries,
+      { width: this.width, size, symbolWidth: 0.7 * size },
+      (entry, x, y) => {
+        context.fillStyle = entry.colour;
+        symbol(context, legend.indexOf(entry), [x + 0.35 * size, y], 0.33 * size);
+      },
+    );
     const radius = clamp(Math.min(this.width, this.height) / 110, 2, 6);
     const [across, down] = [this.width / 2 - 2 * radius, (this.height - top) / 2 - 2 * radius];
-    this.#places = this.#points().map(([x, y]) => [this.width / 2 + x * across, (top + this.height) / 2 - y * down]);
+    this.#places = this.#points().map(([x, y]) => [
+      this.width / 2 + x * across,
+      (top + this.height) / 2 - y * down,
+    ]);
     this.#places.forEach((place, index) => {
       context.fillStyle = legend[classes[index]].colour;
       symbol(context, classes[index], place, radius);

@@ -55,7 +55,12 @@ export class MosaicPanel extends Panel {
     const [index, { mosaic }] = [this.#pointed, this.data];
     if (index === null || !mosaic || !this.#places[index]) return this.stage.point(null);
     const box = this.inWindow(this.#places[index]);
-    this.stage.point({ unit: this.#unit(index), row: mosaic.rows[index] ?? null, box, tile: oneTile(mosaic, index) });
+    this.stage.point({
+      unit: this.#unit(index),
+      row: mosaic.rows[index] ?? null,
+      box,
+      tile: oneTile(mosaic, index),
+    });
   }
 
   /** @param {MosaicPanelData} data */
@@ -168,5 +173,7 @@ export class MosaicPanel extends Panel {
 function fitted(context, label, room) {
   const share = (1.5 * room) / context.measureText(label).width;
   const letters = [...label];
-  return share >= 1 ? label : `${letters.slice(0, Math.max(Math.floor(share * letters.length) - 1, 1)).join("")}…`;
+  return share >= 1
+    ? label
+    : `${letters.slice(0, Math.max(Math.floor(share * letters.length) - 1, 1)).join("")}…`;
 }

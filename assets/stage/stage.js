@@ -95,7 +95,8 @@ export class Stage {
     frame.panels.forEach((data, index) => {
       const panel = this.panels[index];
       if (data) panel.update(data);
-      else if (panel instanceof CurvesPanel ? wasRewound !== this.rewound : wasLit || this.activity) panel.repaint();
+      else if (panel instanceof CurvesPanel ? wasRewound !== this.rewound : wasLit || this.activity)
+        panel.repaint();
     });
     if (this.#target && frame.answer) this.card.showAnswer(this.#target.box, frame.answer);
     this.listeners.onFrame?.(frame);

@@ -24,7 +24,15 @@ export class Status {
     this.rewound = element("div", "rewound", this.#rewoundTo, this.branch, back);
     const words = element("div", "", this.#progress, this.#activity);
     const progress = element("div", "progress", words, element("div", "bar", this.#bar));
-    const parts = [progress, this.#invitation, this.rewound, this.#scores, this.#badge, this.#verdicts, this.#notes];
+    const parts = [
+      progress,
+      this.#invitation,
+      this.rewound,
+      this.#scores,
+      this.#badge,
+      this.#verdicts,
+      this.#notes,
+    ];
     this.root = element("div", "status", ...parts);
     this.root.hidden = true;
   }

@@ -1,10 +1,25 @@
 // A square to draw on with a mouse, a pen or a finger. It reports strokes as points from 0 to 1.
 const MOST_POINTS = 4000;
 
+/** @typedef {number[][][]} Strokes */
+/** @typedef {HTMLCanvasElement & { strokes: Strokes, pointer: number | null }} Square */
+
+/**
+ * @typedef {object} Sketch
+ * @property {Strokes} strokes
+ * @property {string} alt
+ * @property {string} background
+ * @property {string} colour
+ * @property {number} width The pen's, as a share of the square's.
+ * @property {string} invitation
+ */
+
+/** @param {Component<Sketch>} component */
 export default function ({ parentElement, data, setStateValue }) {
-  const canvas = parentElement.querySelector("canvas");
+  const canvas = /** @type {Square} */ (parentElement.querySelector("canvas"));
+  const invitation = /** @type {Element} */ (parentElement.querySelector("p"));
   const [undo, clear] = parentElement.querySelectorAll("button");
-  const pen = canvas.getContext("2d");
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   canvas.strokes ??= data.strokes;
   canvas.setAttribute("aria-label", data.alt);
   canvas.style.backgroundImage = data.background ? `url(${data.background})` : "none";
@@ -12,7 +27,12 @@ export default function ({ parentElement, data, setStateValue }) {
   function paint() {
     const side = canvas.width;
     pen.clearRect(0, 0, side, side);
-    Object.assign(pen, { strokeStyle: data.colour, lineWidth: data.width * side, lineCap: "round", lineJoin: "round" });
+    Object.assign(pen, {
+      strokeStyle: data.colour,
+      lineWidth: data.width * side,
+      lineCap: "round",
+      lineJoin: "round",
+    });
     for (const stroke of canvas.strokes) {
       pen.beginPath();
       pen.moveTo(stroke[0][0] * side, stroke[0][1] * side);
@@ -20,16 +40,20 @@ export default function ({ parentElement, data, setStateValue }) {
       pen.stroke();
     }
     undo.disabled = clear.disabled = !canvas.strokes.length;
-    parentElement.querySelector("p").textContent = canvas.strokes.length ? "" : data.invitation;
+    invitation.textContent = canvas.strokes.length ? "" : data.invitation;
   }
 
+  /** @param {PointerEvent} event */
   function extend(event) {
     const box = canvas.getBoundingClientRect();
-    const share = (value) => Math.round(Math.min(Math.max(value, 0), 1) * 1000) / 1000;
-    canvas.strokes.at(-1).push([share((event.clientX - box.left) / box.width), share((event.clientY - box.top) / box.height)]);
+    const share = (/** @type {number} */ value) => Math.round(Math.min(Math.max(value, 0), 1) * 1000) / 1000;
+    canvas.strokes
+      .at(-1)
+      ?.push([share((event.clientX - box.left) / box.width), share((event.clientY - box.top) / box.height)]);
     paint();
   }
 
+  /** @param {Strokes} strokes */
   function report(strokes) {
     canvas.strokes = strokes;
     paint();
