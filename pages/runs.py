@@ -3,6 +3,7 @@
 import streamlit as st
 
 from rbmcore.ui import disk_space, session
+from rbmcore.ui.experiments.repeating import repeat_runs_button
 from rbmcore.ui.mosaic_controls import mosaic_switch
 from rbmcore.ui.runs import one_run, run_list
 from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, branch_dialog, has_epochs
@@ -44,9 +45,10 @@ else:
                 "Epoch", [*saved.snapshots], saved.milestones, f"epoch.{saved.id}", finished=finished
             )
         show = mosaic_switch("runs", has_class_units(session.store().filters(saved)))
+        repeat_runs_button([saved], run_list.data_of)
     with buttons:
         one_run.actions(saved, data, epoch, show, runs)
     if st.session_state.pop(BRANCH_AT_ONCE, None) == saved.id:
         branch_dialog(saved, epoch)
     one_run.past(saved, data, epoch, replay, show)
-    one_run.recipes(saved, data)
+    one_run.recipes(saved, data, epoch)

@@ -45,7 +45,10 @@ def labelled(widgets, label):
     return next(widget for widget in widgets if widget.label.startswith(label))
 
 
+def charts(app):
+    """The descriptions of the page's charts, and their traces."""
+    return {chart.proto.alt: json.loads(chart.proto.spec)["data"] for chart in app.get("plotly_chart")}
+
+
 def series(app):
-    return [
-        one["type"] for chart in app.get("echarts_chart") for one in json.loads(chart.proto.spec)["series"]
-    ]
+    return [trace["type"] for traces in charts(app).values() for trace in traces]

@@ -75,6 +75,8 @@ class Checkpointer:
         """A new, saved run that shares another's past up to `epoch`, and has other settings from there."""
         run, parent = store.load_with_record(run_id, epoch, changes.get("device"))
         run.trainer.script = []
+        untrained = parent.settings_at(epoch).difference(run.settings)  # set while the parent was paused
+        run.trainer.change({name: value for name, value in untrained.items() if SETTINGS[name].live})
         if epoch == 0:  # nothing has been learnt, so any setting can change
             run = Run(run.data, run.settings.changed(changes))
         else:

@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,8 +27,9 @@ from rbmcore.store.record import (
     parse_record,
 )
 from rbmcore.training.devices import on_device, usable_device
+from rbmcore.training.naming import settings_apart
 from rbmcore.training.run import Run
-from rbmcore.training.settings import SETTINGS, Settings
+from rbmcore.training.settings import SETTINGS
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.training.trainer import State
 
@@ -89,6 +91,8 @@ class RunStore:
                     runs.append(self.read(run_id))
             except InputError as problem:
                 problems[run_id] = str(problem)
+        apart = settings_apart([saved.attempt for saved in runs])
+        runs = [replace(saved, apart=text) for saved, text in zip(runs, apart, strict=True)]
         return sorted(runs, key=lambda saved: -saved.updated), problems
 
     def list(self) -> builtins.list[SavedRun]:
@@ -150,7 +154,13 @@ class RunStore:
         return now
 
     def _restore(self, saved: SavedRun, point: Checkpoint, data: Dataset, device: str) -> Run:
-        record = on_device(point.record, device) | {"history": saved.history, "seconds": saved.seconds}
+        record = point.record
+        if (
+            point is saved.last and saved.status == "finished"
+        ):  # no batch is left for a later change to act on
+            record = record | {"settings": vars(saved.settings), "events": saved.events}
+            record["initial_settings"] = vars(saved.initial_settings)
+        record = on_device(record, device) | {"history": saved.history, "seconds": saved.seconds}
         return Run.from_state(data, State(record, read_tensors(self.path(saved.id) / point.file)))
 
     def _replay(self, saved: SavedRun, epoch: float, data: Dataset, device: str) -> Run:
@@ -159,7 +169,7 @@ class RunStore:
             if run is None and point.epoch <= epoch:
                 with suppress(*FAULTS):  # any earlier checkpoint leads to the same weights
                     run = self._restore(saved, point, data, device)
-        run = run or Run(data, Settings(**on_device(saved.last.record, device)["initial_settings"]))
+        run = run or Run(data, replace(saved.initial_settings, device=device))
         trainer = run.trainer
         trainer.script = []
         last_step = round(epoch * trainer.batches_per_epoch)

@@ -28,9 +28,10 @@ from rbmcore.store.outputs import source_files
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import balance_note
 from rbmcore.training.methods import METHODS
+from rbmcore.training.naming import Attempt
 from rbmcore.training.run import Point, best_point
 from rbmcore.training.settings import Settings
-from rbmcore.training.trainer import Event
+from rbmcore.training.steering import Event, settings_after, trained_part
 
 FORMAT_VERSION = 1
 RECORD_FILE, NAME_FILE = "run.json", "name.txt"
@@ -160,6 +161,8 @@ class SavedRun:
     """Whether the history is known to be scored on all rows, and not on the monitor's sample."""
     name: Name = ""
     """Lives in a file of its own, so that renaming never races with training."""
+    apart: str = ""
+    """In a list of runs, the settings that tell it from the others. It is not stored."""
 
     @model_validator(mode="after")
     def _has_its_epochs(self) -> "SavedRun":
@@ -171,16 +174,35 @@ class SavedRun:
         return self
 
     @cached_property
-    def settings(self) -> Settings:
-        return Settings(**self.last.record["settings"])
+    def _trained_part(self) -> tuple[Settings, list[Event]]:
+        record = self.last.record
+        return trained_part(
+            Settings(**record["initial_settings"]),
+            [Event(*event) for event in record["events"]],
+            record["step"],
+            finished=self.status == "finished",
+            failed=bool(self.failure),
+            epoch=self.epoch,
+        )
 
     @cached_property
+    def settings(self) -> Settings:
+        """Those of its last batch."""
+        return settings_after(*self._trained_part)
+
+    @property
     def initial_settings(self) -> Settings:
-        return Settings(**self.last.record["initial_settings"])
+        return self._trained_part[0]
 
     @property
     def events(self) -> list[Event]:
-        return [Event(step, changes) for step, changes in self.last.record["events"]]
+        """Its mid-run changes, without those that trained no batch."""
+        return self._trained_part[1]
+
+    @property
+    def attempt(self) -> Attempt:
+        changes = [(step / self.batches_per_epoch, made) for step, made in self.events]
+        return Attempt(self.initial_settings, changes, self.data.name)
 
     @property
     def additions(self) -> dict[str, Any]:
@@ -193,11 +215,8 @@ class SavedRun:
             raise InputError(f"The epoch must be a whole number from 0 to {int(self.epoch)}, not {epoch:g}.")
 
     def settings_at(self, epoch: float) -> Settings:
-        settings = self.initial_settings
-        for step, changes in self.events:
-            if step <= round(epoch * self.batches_per_epoch):
-                settings = settings.changed(changes)
-        return settings
+        step = round(epoch * self.batches_per_epoch)
+        return settings_after(self.initial_settings, (event for event in self.events if event.step <= step))
 
     @property
     def epoch(self) -> float:
@@ -215,7 +234,8 @@ class SavedRun:
 
     @property
     def title(self) -> str:
-        return self.name or f"{METHODS[self.settings.method].title} on {self.data.name}"
+        kind = f"{METHODS[self.settings.method].title} on {self.data.name}"
+        return self.name or (f"{self.apart} · {kind}" if self.apart else kind)
 
     @property
     def best(self) -> Point | None:
@@ -237,7 +257,9 @@ class SavedRun:
         return {self.last.file, *(point.file for point in self.checkpoints), *self.snapshots.values()}
 
     def to_json(self) -> bytes:
-        record = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("id", "name")}
+        record = {
+            f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("id", "name", "apart")
+        }
         record = {"format": FORMAT_VERSION} | record | {"snapshots": list(self.snapshots.items())}
         return json.dumps(record, separators=(",", ":"), default=vars).encode()
 
@@ -249,6 +271,8 @@ def damaged(run_id: str, error: Exception | None = None) -> InputError:
 def parse_record(content: bytes, run_id: str, name: str = "") -> SavedRun:
     """Checks everything that a list, a chart or a path is later made from."""
     try:
-        return read_record(SavedRun, content, FORMAT_VERSION, f"The run {run_id}", id=run_id, name=name)
+        return read_record(
+            SavedRun, content, FORMAT_VERSION, f"The run {run_id}", id=run_id, name=name, apart=""
+        )
     except FAULTS as error:
         raise damaged(run_id, error) from error

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from rbmcore.training.settings import Settings
 
-PLAN_LENGTHS = ("epochs", "finetune_epochs", "patience")
+PHASE_LENGTHS = ("epochs", "finetune_epochs")
+PLAN_LENGTHS = (*PHASE_LENGTHS, "patience")
 """The settings that can end a run on the spot, with no further batch."""
 
 
@@ -23,16 +24,24 @@ def settings_after(settings: Settings, events: Iterable[Event]) -> Settings:
 
 
 def trained_part(
-    initial: Settings, events: Iterable[Event], step: int, *, finished: bool, failed: bool = False
+    initial: Settings,
+    events: Iterable[Event],
+    step: int,
+    *,
+    finished: bool,
+    failed: bool = False,
+    epoch: float = 0,
 ) -> tuple[Settings, list[Event]]:
     """The settings of the first batch, and the later changes that had a part in a run of `step` batches.
 
-    A change after the last batch counts only if it ended the plan, or if the run failed with it.
+    A change after the last batch counts only if it cut the plan short at that `epoch`, or if the run
+    failed with it.
     """
     kept, now = [], initial
     for at, changes in events:
         if at >= step > 0 and not failed:
-            changes = {name: value for name, value in changes.items() if finished and name in PLAN_LENGTHS}
+            ended_it = finished and epoch < sum(now.used().get(name, 0) for name in PHASE_LENGTHS)
+            changes = {name: value for name, value in changes.items() if ended_it and name in PLAN_LENGTHS}
         changes = {name: value for name, value in changes.items() if value != getattr(now, name)}
         now = now.changed(changes) if changes else now
         if not at:

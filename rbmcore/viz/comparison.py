@@ -11,7 +11,9 @@ from rbmcore.store import SavedRun
 from rbmcore.training.additions import additions_note
 from rbmcore.training.metrics import METRICS
 from rbmcore.training.monitor import REFERENCE_ROWS, SCORED_ROWS
+from rbmcore.training.naming import Attempt, names_apart
 from rbmcore.training.settings import SETTINGS, as_text
+from rbmcore.viz.bands import Curve
 from rbmcore.viz.palette import CLASSES
 
 UNUSED = "–"
@@ -27,16 +29,6 @@ class Group(NamedTuple):
     label: str
     colour: str
     runs: list[SavedRun]
-
-
-class Curve(NamedTuple):
-    label: str
-    colour: str
-    x: list[float]
-    y: list[float]
-    spread: list[float] | None = None
-    """Half the height of the band."""
-    marks: tuple[float, ...] = ()
 
 
 def metrics_of(runs: Sequence[SavedRun]) -> list[str]:
@@ -82,7 +74,7 @@ def _facts(run: SavedRun) -> dict[str, str]:
 
 
 def group_runs(runs: Sequence[SavedRun], over_seeds: bool = False) -> list[Group]:
-    """Labels are lettered, as several runs may have one title."""
+    """A label is a letter, and the run's own name or else what sets it apart from the others."""
 
     def recipe(run: SavedRun) -> object:
         paused_at = run.epoch if run.epoch < run.planned_epochs else None
@@ -99,9 +91,16 @@ def group_runs(runs: Sequence[SavedRun], over_seeds: bool = False) -> list[Group
             family.append(run)
         else:
             families.append([run])
+
+    def attempt(family: list[SavedRun]) -> Attempt:
+        own = family[0].attempt
+        return own._replace(settings=own.settings.changed({"seed": 0})) if has_means else own
+
+    has_means = any(len(family) > 1 for family in families)
+    names = names_apart([*map(attempt, families)])
     return [
         Group(
-            f"{chr(ord('A') + number % 26)}{number // 26 or ''}: {family[0].title}"
+            f"{chr(ord('A') + number % 26)}{number // 26 or ''}: {family[0].name or names[number]}"
             + (f" ({len(family)} seeds)" if len(family) > 1 else ""),
             CLASSES[number % len(CLASSES)],
             family,
@@ -181,12 +180,14 @@ def scores(groups: Sequence[Group]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numbers, float))
 
 
-def score_columns(table: pd.DataFrame, percent: Callable[[float, float], str]) -> dict[str, list[str]]:
-    """The figures of `scores` to show, by heading. A sample's never share a column with a full score."""
+def shown_scores(table: pd.DataFrame) -> dict[str, tuple["pd.Series[float]", "pd.Series[float]"]]:
+    """The means and spreads of `scores` to show, by heading. A sample's never share a column with others."""
 
-    def column(name: str, shown: "pd.Series[bool] | None" = None) -> list[str]:
-        values = table[name] if shown is None else table[name].where(shown)
-        return [*map(percent, values, table[f"{name}_spread"])]
+    def column(
+        name: str, shown: "pd.Series[bool] | None" = None
+    ) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+        rows = table if shown is None else table.where(shown, axis=0)
+        return rows[name], rows[f"{name}_spread"]
 
     if table["curve_on_all_rows"].all():
         return {"last": column("last"), "best": column("best")}
@@ -194,6 +195,11 @@ def score_columns(table: pd.DataFrame, percent: Callable[[float, float], str]) -
     columns = {"all rows": column("last", full)} if full.any() else {}
     columns |= {"sample, last": column("curve_last")} if has_best or not full.all() else {}
     return columns | ({"sample, best": column("best")} if has_best else {})
+
+
+def score_columns(table: pd.DataFrame, percent: Callable[[float, float], str]) -> dict[str, list[str]]:
+    """The same as text."""
+    return {heading: [*map(percent, *pair)] for heading, pair in shown_scores(table).items()}
 
 
 def common_epochs(runs: Sequence[SavedRun]) -> list[float]:

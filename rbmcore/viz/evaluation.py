@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rbmcore.viz.charts import Chart, Option
+import plotly.graph_objects as go
+
 from rbmcore.viz.palette import CLASSES, NEUTRAL
+from rbmcore.viz.plotting import SYMBOLS, Chart, named_ticks, new_figure
 
 Report = Mapping[str, Any]
 """What `rbmcore evaluate --json` prints."""
 NOTHING = "–"
 WORD_COLUMNS = ("Method", "Verdict")
-SYMBOLS = ("circle", "rect", "triangle", "diamond")
 DODGE = 0.2
 """The share of the step between two budgets over which the methods' whiskers are spread."""
 
@@ -131,64 +132,54 @@ def budget_lines(report: Report) -> list[list[tuple[float, Whisker]]]:
     return [lines[number] for number in sorted(lines)]
 
 
-def _series(whisker: Whisker, points: list[Any], ends: list[list[Any]]) -> list[Option]:
-    """The joined points, and a stroke between each pair of ends."""
-    common = {"type": "line", "name": whisker.title, "color": whisker.colour, "emphasis": {"disabled": True}}
-    marks = {"symbol": SYMBOLS[whisker.number % len(SYMBOLS)], "symbolSize": 10, "showAllSymbol": True}
-    stroke = {"symbol": "none", "silent": True, "lineStyle": {"width": 2.5}}
-    return [common | marks | {"data": points}, *(common | stroke | {"data": pair} for pair in ends)]
-
-
-def _option(series: list[Option], x: Option, y: Option, **more: Any) -> Option:
-    grid = {"left": 4, "right": 16, "top": 30 if "legend" in more else 6, "bottom": 4}
-    return {"animation": False, "grid": grid, "xAxis": x, "yAxis": y, "series": series, **more}
-
-
-def _score_axis(report: Report) -> Option:
-    is_near_the_top = any(each.high > 99 for each in score_whiskers(report))
-    return {"type": "value", "scale": True} | ({"max": 100} if is_near_the_top else {})
-
-
-def _rows_option(report: Report, whiskers: list[Whisker], from_zero: bool) -> Option:
-    series = [
-        part
-        for row, each in enumerate(whiskers)
-        for part in _series(each, [[each.value, row]], [[[each.low, row], [each.high, row]]])
-    ]
-    if from_zero:
-        zero = {"silent": True, "symbol": "none", "label": {"show": False}, "data": [{"xAxis": 0}]}
-        series[0]["markLine"] = zero | {"lineStyle": {"color": NEUTRAL, "type": "solid", "width": 2}}
-    names = {
-        "type": "category",
-        "data": row_labels(report, whiskers),
-        "inverse": True,
-        "axisLine": {"show": False},
+def _points(whiskers: list[Whisker], places: list[float], across: bool) -> go.Scatter:
+    """One method's values with their whiskers. They lie `across` the chart, or else are joined by a line."""
+    values, first = [each.value for each in whiskers], whiskers[0]
+    reach = {
+        "array": [each.high - each.value for each in whiskers],
+        "arrayminus": [each.value - each.low for each in whiskers],
+        "width": 0,
+        "thickness": 2.5,
     }
-    return _option(
-        series,
-        {"type": "value"} if from_zero else _score_axis(report),
-        names | {"axisLabel": {"interval": 0}},
+    return go.Scatter(
+        {"x": values, "y": places, "error_x": reach}
+        if across
+        else {"x": places, "y": values, "error_y": reach},
+        name=first.title,
+        mode="markers" if across else "lines+markers",
+        line_color=first.colour,
+        marker={"symbol": SYMBOLS[first.number % len(SYMBOLS)], "size": 10, "color": first.colour},
+        hovertext=[
+            f"{each.title}, {each.budget} labels: {each.value:.2f} ({each.low:.2f} to {each.high:.2f})"
+            for each in whiskers
+        ],
+        hoverinfo="text",
     )
+
+
+def _rows(report: Report, whiskers: list[Whisker]) -> go.Figure:
+    names = named_ticks(row_labels(report, whiskers), None) | {"range": [len(whiskers) - 0.5, -0.5]}
+    figure = new_figure(showlegend=False, xaxis_showgrid=True, yaxis=names)
+    return figure.add_traces([_points([each], [row], across=True) for row, each in enumerate(whiskers)])
 
 
 def score_chart(report: Report) -> Chart:
     title, hint = f"{score_title(report)} on the test rows (%)", "The mean, and one standard deviation."
     if len(budgets(report)) == 1:
-        return Chart(title, hint, _rows_option(report, score_whiskers(report), from_zero=False))
-    series = []
+        return Chart(title, hint, _rows(report, score_whiskers(report)))
+    figure = new_figure(
+        showlegend=True, xaxis=named_ticks([f"{one} labels" for one in budgets(report)], None)
+    )
     for line in budget_lines(report):
-        ends = [[[place, each.low], [place, each.high]] for place, each in line]
-        series += _series(line[0][1], [[place, each.value] for place, each in line], ends)
-    names = [f"{budget} labels" for budget in budgets(report)]
-    # The series lie on a hidden axis of numbers, on which they can stand between the budgets' names.
-    hidden = {"type": "value", "min": -0.5, "max": len(names) - 0.5, "show": False}
-    x: Any = [hidden, {"type": "category", "data": names, "position": "bottom"}]
-    return Chart(title, hint, _option(series, x, _score_axis(report), legend={"top": 0, "type": "scroll"}))
+        figure.add_trace(_points([each for _, each in line], [place for place, _ in line], across=False))
+    return Chart(title, hint, figure)
 
 
 def difference_chart(report: Report) -> Chart:
     return Chart(
         f"Difference from {baseline_title(report)} (points of {score_title(report).lower()})",
         "With its 95 % interval. One that crosses zero is within the noise.",
-        _rows_option(report, difference_whiskers(report), from_zero=True),
+        _rows(report, difference_whiskers(report)).update_xaxes(
+            rangemode="tozero", zeroline=True, zerolinecolor=NEUTRAL, zerolinewidth=2
+        ),
     )

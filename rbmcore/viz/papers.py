@@ -6,18 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rbmcore.data.dataset import Dataset, Rows
-from rbmcore.viz.charts import Option, epoch_option, line
+from rbmcore.viz.bands import Curve, overlay
 from rbmcore.viz.mosaic import Mosaic, mosaic
 from rbmcore.viz.palette import IRRELEVANT, MODEL, NEUTRAL, RELEVANT, TWIN
+from rbmcore.viz.plotting import new_figure
 
 Number = float | None
 COLUMNS = 10
 """Of a mosaic, as in the papers."""
-
-
-def _framed(figure: go.Figure, height: int) -> go.Figure:
-    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
-    return figure.update_layout(height=height, margin={"l": 0, "r": 8, "t": 30, "b": 0}, legend=legend)
 
 
 def comparison_chart(rows: Sequence[tuple[str, Number, Number, Number]], axis: str) -> go.Figure:
@@ -25,7 +21,7 @@ def comparison_chart(rows: Sequence[tuple[str, Number, Number, Number]], axis: s
     labels, means, spreads, published = map(list, zip(*rows, strict=True))
     gaps = [(label, number) for label, ours, _, theirs in rows for number in (ours, theirs, None)]
     gap_labels, gap_ends = zip(*gaps, strict=True)
-    figure = go.Figure()
+    figure = new_figure()
     figure.add_scatter(
         x=gap_ends,
         y=gap_labels,
@@ -44,18 +40,18 @@ def comparison_chart(rows: Sequence[tuple[str, Number, Number, Number]], axis: s
         marker={"size": 10, "color": MODEL},
         error_x={"array": [spread or 0 for spread in spreads], "width": 0, "thickness": 2.5},
     )
-    figure.update_xaxes(title=axis, showgrid=True, hoverformat=".2f")
+    figure.update_xaxes(title_text=axis, showgrid=True, hoverformat=".2f")
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False, dtick=1)
-    return _framed(figure, 110 + 27 * len(rows))
+    return figure
 
 
-def curves_option(lines: Sequence[tuple[str, Sequence[Sequence[float]], bool, bool]]) -> Option:
+def paper_curves(lines: Sequence[tuple[str, Sequence[Sequence[float]], bool, bool]]) -> go.Figure:
     """A curve for each (label, [epoch, value] pairs, whether class-relevant, whether a control)."""
-    series = []
+    curves = []
     for label, points, relevant, control in lines:
         colour = TWIN if control else RELEVANT if relevant else IRRELEVANT
-        series += line(label, points, colour, type="dashed" if control else "solid")
-    return epoch_option(series)
+        curves.append(Curve(label, colour, [x for x, _ in points], [y for _, y in points], dashed=control))
+    return overlay(curves, percent=False).update_yaxes(rangemode="tozero")
 
 
 def filter_mosaic(filters: Rows, image_shape: tuple[int, ...]) -> Mosaic:

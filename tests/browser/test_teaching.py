@@ -82,9 +82,9 @@ def test_a_student_runs_a_lesson_and_pokes_its_model(visit):
     expect(page.get_by_text("A copy, at epoch 25")).to_be_visible()
 
     choose(page, "Mistakes")
-    matrix = page.locator("[class*=st-key-inspect-confusion] canvas").last
+    matrix = page.locator("[class*=st-key-inspect-confusion] .nsewdrag")
     box = matrix.bounding_box()
-    matrix.click(position={"x": box["width"] * 0.88, "y": box["height"] * 0.8})
+    matrix.click(position={"x": box["width"] * 0.875, "y": box["height"] * 0.875}, force=True)
     expect(page.locator("bdi", has_text="true: cross")).to_have_count(4)
 
     choose(page, "Draw or damage")

@@ -12,11 +12,12 @@ from rbmcore.experiments.sweeps.driver import run_sweep
 from rbmcore.experiments.sweeps.plan import Plan
 from rbmcore.experiments.sweeps.sweep import Sweep
 from rbmcore.experiments.sweeps.trials import best_trial, trial_table
+from rbmcore.experiments.sweeps.verdict import standings
 from rbmcore.models.likelihood import pseudo_likelihood
 from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.sweep_charts import overview
+from rbmcore.viz.sweep_charts import Results, overview
 
 
 @pytest.fixture
@@ -54,7 +55,8 @@ def test_the_score_ranks_is_stored_and_is_shown_in_its_unit(cli, monkeypatch, da
     figure, out = f"{best.score * (100 if unit == '%' else 1):.2f}", cli("sweep", "show", sweep.id).out
     assert f"{figure} ±" in out and "discriminative term (alpha=100)" in out
     assert f"{figure} {unit}" in cli("sweep", "list").out
-    assert f"{figure} {unit}" in str(overview(plan, trials, 0).chart.option)
+    results = Results(plan, trials, standings(plan, trials), sweep.baselines(), best)
+    assert f"{figure} {unit}" in overview(results).figure.to_json()
 
 
 def test_a_plan_warns_of_misleading_scores_and_refuses_meaningless_ones(data):

@@ -40,7 +40,7 @@ def test_an_evaluation_is_planned_started_once_resumed_read_and_deleted(monkeypa
     assert all(
         html.escape(text) in shown for text in [AWKWARD, *report["verdicts"], *report["notes"].values()]
     )
-    assert (len(report["verdicts"]), len(app.get("echarts_chart")), len(app.get("download_button"))) == (
+    assert (len(report["verdicts"]), len(app.get("plotly_chart")), len(app.get("download_button"))) == (
         2,
         2,
         6,

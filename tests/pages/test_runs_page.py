@@ -102,3 +102,20 @@ def test_a_branch_warns_of_a_dip_past_its_last_epoch(digits):
     app = visit("runs", run=kept(RunStore(), digits, epochs=4, dip=20).id)
     checked(labelled(app.button, "Branch").click())
     assert "labels never join in" in app.warning[0].value
+
+
+def test_a_branch_refuses_a_value_out_of_range(digits):
+    def page(run_id):
+        from streamlit import session_state
+
+        from rbmcore.store import RunStore
+        from rbmcore.ui.runs.branching import _dialog, _Draft
+
+        _dialog(RunStore().read(run_id), 4, session_state.setdefault("draft", _Draft()))
+
+    app = checked(AppTest.from_function(page, args=(kept(RunStore(), digits).id,), default_timeout=60))
+    for label, wrong, right in (("Regulariser strength", -1.0, 2.0), ("From epoch", 9, 4)):
+        labelled(app.number_input, label).set_value(wrong)
+        labelled(app.button, "Train the branch").click().run()
+        assert app.error[0].value.startswith(label) and len(RunStore().list()) == 1
+        checked(labelled(app.number_input, label).set_value(right))

@@ -9,7 +9,7 @@ from rbmcore.store import RunStore
 from rbmcore.training.methods import METHODS
 from rbmcore.ui.experiments import control
 from tests.saved_runs import swept, tiny
-from tests.visiting import checked, labelled, markup, series, visit
+from tests.visiting import charts, checked, labelled, markup, series, visit
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -18,22 +18,23 @@ def test_every_method_is_swept_and_shown_on_every_page_of_results(digits, method
     run_id = keep_trial(sweep, find_trial(sweep), RunStore())
     assert "<img" in markup(visit("tune", sweep=sweep.id))
     assert "<img" in markup(visit("runs", run=run_id))
-    assert "line" in series(visit("compare", runs=run_id))
+    assert "scatter" in series(visit("compare", runs=run_id))
 
 
 @pytest.mark.parametrize(
     ("vary", "options", "expected"),
     [
-        ({"learning_rate": "0.01,0.05,100"}, {"seeds": 2}, {"line"}),
-        ({"lam": "0.1:5:log", "dip": "2:6"}, {"search": "tpe", "tpe_trials": 3}, {"scatter"}),
-        ({"lam": "0.1,5", "centre": "true,false", "k1": "1,2"}, {}, {"parallel", "bar"}),
+        ({"learning_rate": "0.01,0.05,100"}, {"seeds": 2}, "Bars:"),
+        ({"lam": "0.1:5:log", "dip": "2:6"}, {"search": "tpe", "tpe_trials": 3}, "Ties share one colour"),
+        ({"lam": "0.1,5", "centre": "true,false", "k1": "1,2"}, {}, "A line a complete trial"),
     ],
 )
 def test_results_get_the_chart_that_suits_their_settings(digits, vary, options, expected):
     sweep = swept(digits, vary, base=tiny(digits, epochs=5), **options)
     app = visit("tune", sweep=sweep.id)
-    assert expected <= set(series(app)) and "heatmap" not in series(app)
+    assert expected in " ".join(charts(app)) and "heatmap" not in series(app)
     assert f"Trial {find_trial(sweep).number}:" in markup(app)
+    assert "Control, λ = 0" in markup(app) and "Raw inputs" in markup(app)
 
 
 def test_a_sweep_is_planned_started_and_scored_once(monkeypatch):
@@ -51,7 +52,10 @@ def test_a_sweep_is_planned_started_and_scored_once(monkeypatch):
     assert "rising range" in app.error[0].value
     checked(labelled(app.text_input, "Regulariser strength").set_value("1, 50"))
     checked(labelled(app.text_input, "Plain epochs first").set_value("1, 3"))
-    checked(labelled(app.number_input, "Epochs").set_value(3))
+    for label, wrong, right in (("Seeds", 21, 1), ("Epochs", -1, 3)):
+        labelled(app.number_input, label).set_value(wrong).run()
+        assert f"{label} must be" in app.error[0].value and not app.main.button
+        checked(labelled(app.number_input, label).set_value(right))
     app = visit("tune", **{name: text for name, text in app.query_params.items() if name.startswith("new.")})
     assert labelled(app.text_input, "Plain epochs first").value == "1, 3"
     assert "labels never join in" in app.warning[0].value

@@ -13,7 +13,7 @@ from rbmcore.experiments.evaluation.time_left import seconds_left
 from rbmcore.experiments.sweeps.cost import duration
 from rbmcore.experiments.workers import local_cores
 from rbmcore.paths import asset
-from rbmcore.ui import panels
+from rbmcore.ui import plots
 from rbmcore.ui.choices import linked
 from rbmcore.ui.downloads import export_button
 from rbmcore.ui.experiments import progress
@@ -73,10 +73,10 @@ def _charts(report: Report) -> None:
     left, right = st.columns(2, gap="medium")
     if scores:
         with left:
-            panels.chart(views.score_chart(report), "evaluation.scores", height)
+            plots.chart(views.score_chart(report), "evaluation.scores", height)
     if differences:
         with right:
-            panels.chart(views.difference_chart(report), "evaluation.differences", height)
+            plots.chart(views.difference_chart(report), "evaluation.differences", height)
 
 
 def _results(evaluation: Evaluation, against: str, running: bool) -> None:
@@ -113,7 +113,7 @@ def show_results(folder: Path) -> None:
         raise
     st.html(asset("evaluation.css"))
     with st.container(horizontal=True, vertical_alignment="center"):  # outside the fragment that ticks
-        about = f"{plan.repeats} split{'s' * (plan.repeats > 1)} of {evaluation.data_note.name}"
+        about = f"{plan.repeats} repeat{'s' * (plan.repeats > 1)} of {evaluation.data_note.name}"
         st.html(heading_html(evaluation.title, about))
         against = _choose_baseline(evaluation) if len(plan.methods) > 1 else plan.methods[0]
         progress.cancel_or_resume(evaluation, running, n_finished)

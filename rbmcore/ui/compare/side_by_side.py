@@ -4,34 +4,35 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from rbmcore.errors import InputError
+from rbmcore.paths import asset
 from rbmcore.store import SavedRun
 from rbmcore.training.metrics import METRICS
-from rbmcore.ui import panels, session
+from rbmcore.ui import panels, plots, session
 from rbmcore.ui.choices import linked
+from rbmcore.ui.compare import scores
 from rbmcore.ui.downloads import export_button
-from rbmcore.ui.markup import heading_html
+from rbmcore.ui.experiments.repeating import repeat_runs_button
 from rbmcore.ui.mosaic_controls import mosaic_switch
 from rbmcore.ui.run_picker import label_of, linked_name
 from rbmcore.ui.runs import run_list
 from rbmcore.ui.runs.rewinding import epoch_slider
-from rbmcore.ui.text import guarded, plain
+from rbmcore.ui.text import guarded
 from rbmcore.ui.unit_links import follow_click, linked_panels
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz import comparison
 from rbmcore.viz.bands import overlay
-from rbmcore.viz.charts import Chart
 from rbmcore.viz.comparison import Group
 from rbmcore.viz.exports.menu import comparison_menu
 from rbmcore.viz.filters import Panel
+from rbmcore.viz.plotting import Chart
 from rbmcore.viz.snapshots import has_class_units
 
 RUNS_KEY = "runs"
-MAX_RUNS, MOSAICS_ACROSS = 24, 4
-ROW_ASPECT = 5
+MAX_RUNS, MOSAICS_ACROSS = 24, 3
+ROW_ASPECT = 2.4
 """The width over the height of a row of mosaics."""
 
 
@@ -84,7 +85,7 @@ def choose_curve(runs: Sequence[SavedRun]) -> str:
         options=offered,
         format_func=lambda name: METRICS[name].title,
         label_visibility="collapsed",
-        width=300,
+        width=240,
     )
     return metric
 
@@ -108,43 +109,11 @@ def curves(groups: Sequence[Group], metric: str) -> None:
     hint = "Dotted lines mark phases, such as dip, and changes." * any(line.marks for line in lines)
     if len(runs) > len(groups):
         hint = "A band is one standard deviation over the seeds, either side of their mean."
-    option = overlay(lines, percent=METRICS[metric].is_accuracy)
+    figure = overlay(lines, percent=METRICS[metric].is_accuracy)
     title = comparison.metric_title(metric, runs).removesuffix(" (%)")
-    panels.chart(Chart(title, hint, option), "compare.curves", 250)
+    plots.chart(Chart(title, hint, figure), "compare.curves", 300)
     if not all(run.history_on_all_rows for run in runs):
         st.caption(comparison.SAMPLE_NOTE)
-
-
-def _percent(value: float, spread: float) -> str:
-    if pd.isna(value):
-        return "–"
-    return f"{100 * value:.1f}" + ("" if pd.isna(spread) else f" ± {100 * spread:.1f}") + " %"
-
-
-def _table(table: pd.DataFrame, alt: str) -> None:
-    st.table(table.map(plain).rename(columns=plain), hide_index=True, border="horizontal", alt=alt)
-
-
-def tables(groups: Sequence[Group]) -> None:
-    scores = comparison.scores(groups)
-    columns = comparison.score_columns(scores, _percent)
-    tested = scores["scored_on"] == "test"
-    table = {"Accuracy": scores["run"].where(~tested, scores["run"] + ", on test rows")}
-    table |= {heading.capitalize(): column for heading, column in columns.items()}
-    if scores["best_epoch"].notna().any():
-        table["at epoch"] = ["–" if pd.isna(epoch) else f"{epoch:.4g}" for epoch in scores["best_epoch"]]
-    _table(pd.DataFrame(table), "The runs' last and best accuracy")
-    if len({(group.runs[0].data.fingerprint, group.runs[0].scored_on) for group in groups}) > 1:
-        st.caption("These runs are scored on different data, so their accuracies cannot be compared.")
-    if notes := comparison.additions_notes(groups):
-        st.caption(plain(" ".join(notes)))
-    differences = comparison.differences(groups)
-    if len(differences):
-        differences.columns = ["Settings that differ", *(group.label.partition(":")[0] for group in groups)]
-        with st.container(height=150 if len(differences) > 3 else "content", border=False):
-            _table(differences, "The settings in which the runs differ")
-    elif len(groups) > 1:
-        st.html(heading_html("No setting differs"))
 
 
 def choose_picture(runs: Sequence[SavedRun]) -> str:
@@ -166,13 +135,13 @@ def mosaics(groups: Sequence[Group], epoch: float, show: str) -> None:
             when = f"Epoch {filters.epoch:.4g}{', its last' if filters.epoch < epoch else ''}"
             when += f", seed {run.settings.seed}" if others else ""
             for item in linked_panels(
-                firsts, run, filters, run_list.data_of(run), show, ROW_ASPECT / len(groups)
+                firsts, run, filters, run_list.data_of(run), show, ROW_ASPECT / min(len(groups), 2)
             ):
                 items.append(Panel(label, f"{when}. {item.title}.", colour, item.mosaic))
     for first in range(0, len(items), MOSAICS_ACROSS):
         row = items[first : first + MOSAICS_ACROSS]
         row += [Panel("", "", "", None)] * (MOSAICS_ACROSS - len(row) if first else 0)
-        panels.row(row, "max(190px, 100vh - 38rem)", linked=True)
+        panels.row(row, "max(190px, 100vh - 32rem)", linked=True)
 
 
 def show(to_methods: Callable[[], None]) -> None:
@@ -195,21 +164,22 @@ def show(to_methods: Callable[[], None]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             metric = choose_curve(chosen)
             over_seeds = choose_over_seeds()
-            st.space("stretch")
+            repeat_runs_button(chosen, run_list.data_of)
             exports = st.container(width="content")
         if len(runs) == 1:
             st.caption("This is your only run. Branch it on the Runs page, or train another in the lab.")
         groups = comparison.group_runs(chosen, over_seeds)
-        left, right = st.columns([1.1, 1], gap="medium")
+        st.html(asset("results.css"))
+        scores.show(groups)
+        left, right = st.columns([1, 1.25], gap="medium")
         with left:
             curves(groups, metric)
-        with right:
-            tables(groups)
         epochs = comparison.common_epochs([group.runs[0] for group in groups])
         finished = all(run.status != "unfinished" for run in chosen)
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            epoch = epoch_slider("Filters at epoch", epochs, {}, "compare.filters", finished=finished)
-            picture = choose_picture(chosen)
-        mosaics(groups, epoch, picture)
+        with right, st.container(key="compared-filters"):
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+                epoch = epoch_slider("Filters at epoch", epochs, {}, "compare.filters", finished=finished)
+                picture = choose_picture(chosen)
+            mosaics(groups, epoch, picture)
         with exports:
             export_button(comparison_menu(session.store(), groups, metric, epoch, picture), "comparison")

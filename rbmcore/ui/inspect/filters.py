@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rbmcore.ui import panels
+from rbmcore.ui import plots
 from rbmcore.ui.address import linked_value
 from rbmcore.ui.inspect.components import picker
 from rbmcore.ui.inspected_run import InspectedRun
@@ -111,4 +111,4 @@ def show(inspected: InspectedRun) -> None:
         )
         for column, chart in zip(st.columns(2), (curve, bars), strict=True):
             with column:
-                panels.chart(chart, key=f"inspect.{chart.title}", height=240)
+                plots.chart(chart, key=f"inspect.{chart.title}", height=240)

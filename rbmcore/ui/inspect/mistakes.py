@@ -4,15 +4,13 @@ import streamlit as st
 import torch
 
 from rbmcore.models.base import Classifier
-from rbmcore.ui import panels
+from rbmcore.ui import plots
 from rbmcore.ui.address import linked_value
 from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.layout import array, class_names, columns, figure_html
-from rbmcore.ui.markup import heading_html
-from rbmcore.ui.presenting import enlarged, is_presenting
+from rbmcore.ui.presenting import is_presenting
 from rbmcore.ui.widgets import controlled
-from rbmcore.viz.charts import class_map
-from rbmcore.viz.inspection import confusion_chart, filled_cells
+from rbmcore.viz.inspection import class_map, confusion_chart, filled_cells
 from rbmcore.viz.sheets import sheet
 
 CASES, NEIGHBOURS = 4, 5
@@ -67,11 +65,6 @@ def show(inspected: InspectedRun) -> None:
         st.query_params.pop("page", None)
         choose(cell)
 
-    def clicked() -> None:
-        for group in st.session_state["inspect.confusion"].selection.selected:
-            for place in group["data_indices"]:
-                pick(cells[place % len(cells)])
-
     def describe(cell: tuple[int, int]) -> str:
         true, answer = (names[label] for label in cell)
         fate = "recognised" if cell[0] == cell[1] else f"taken for {answer}"
@@ -85,14 +78,9 @@ def show(inspected: InspectedRun) -> None:
             "P(y|x)" if isinstance(evaluation.model, Classifier) else "The nearest neighbour (1-NN)",
         )
         title = f"{rule} gets {right_answers} of {confusion.sum()} {inspected.run.scored_on} rows right"
-        st.html(heading_html(title, chart.hint))
-        alt = f"{chart.title}. {title}. The list beside it has every cell."
-        st.echarts_chart(
-            enlarged(chart.option),
-            height=510 if is_presenting() else 560,
-            key="inspect.confusion",
-            on_select=clicked,
-            alt=alt,
+        height = 510 if is_presenting() else 560
+        plots.chart(
+            chart._replace(title=title), "inspect.confusion", height, lambda place: pick(cells[place])
         )
     with right:
         controlled(
@@ -128,4 +116,4 @@ def show_maps(inspected: InspectedRun) -> None:
     ]
     for number, (column, chart) in enumerate(zip(columns("maps", [1, 1]), charts, strict=True)):
         with column.container(border=True):
-            panels.chart(chart, key=f"inspect.map.{number}", height=540)
+            plots.chart(chart, key=f"inspect.map.{number}", height=540)

@@ -9,7 +9,7 @@ from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
 from rbmcore.models.base import Classifier
 from rbmcore.probes.inputs import drawing_row, erased, with_noise
-from rbmcore.ui import panels
+from rbmcore.ui import plots
 from rbmcore.ui.address import linked_buttons, linked_value, linked_widget
 from rbmcore.ui.inspect.components import ERASER, picker, sketch
 from rbmcore.ui.inspected_run import InspectedRun
@@ -130,7 +130,7 @@ def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor) -> Non
     chart = class_bars(
         "P(y|x)", hint, class_names(inspected.run.data, top), odds[top].tolist(), RELEVANT, unit=True
     )
-    panels.chart(chart, key="inspect.odds", height=190)
+    plots.chart(chart, key="inspect.odds", height=190)
 
 
 def _activations(inspected: InspectedRun, x: Tensor) -> list[str]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from rbmcore.data.catalogue import CATALOGUE
@@ -11,15 +10,15 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.experiments.reproduction.plan import Curves, Experiment, Filters
 from rbmcore.experiments.reproduction.results import Results
 from rbmcore.experiments.reproduction.scores import Records, runs_of, score, verdict
-from rbmcore.ui import panels
+from rbmcore.ui import plots
 from rbmcore.ui.choices import button_row, linked
 from rbmcore.ui.datasets import open_data
 from rbmcore.ui.markup import heading_html, picture
 from rbmcore.ui.mosaic_controls import mosaic_switch
 from rbmcore.ui.text import plain
-from rbmcore.viz.charts import Chart
 from rbmcore.viz.palette import IRRELEVANT, RELEVANT
-from rbmcore.viz.papers import COLUMNS, comparison_chart, curves_option, filter_mosaic
+from rbmcore.viz.papers import COLUMNS, comparison_chart, filter_mosaic, paper_curves
+from rbmcore.viz.plotting import Chart
 from rbmcore.viz.snapshots import reference_rows
 from rbmcore.viz.units import EXCITES, UnitPainter
 
@@ -29,10 +28,6 @@ MARKS = {
     None: ":gray[:material/help:]",
 }
 AXES = {"accuracy": "Test accuracy (%): right is better", "error": "Test error (%): left is better"}
-
-
-def _plot(figure: go.Figure, alt: str) -> None:
-    st.plotly_chart(figure, height=figure.layout.height, config={"displayModeBar": False}, alt=alt, key=alt)
 
 
 def comparison(experiment: Experiment, records: Records) -> None:
@@ -51,7 +46,10 @@ def comparison(experiment: Experiment, records: Records) -> None:
     others = set(columns) - {column}
     scores = [score(cell, records) for cell in cells if cell.column not in others or cell.job is None]
     rows = [(one.cell.row, one.mean, one.spread, one.cell.published) for one in scores]
-    _plot(comparison_chart(rows, AXES[first[0].unit]), f"Our figures and the published ones, column {column}")
+    chart = Chart(
+        f"Our figures and the published ones: {column}", "", comparison_chart(rows, AXES[first[0].unit])
+    )
+    plots.chart(chart, f"papers.{experiment.name}.chart", 110 + 27 * len(rows))
 
 
 def claims(experiment: Experiment, records: Records) -> None:
@@ -93,8 +91,8 @@ def _curves(figure: Curves, records: Records) -> None:
         else:
             absent.append(line.label)
     if lines:
-        chart = Chart(figure.title, f"{figure.axis}. {figure.about}", curves_option(lines))
-        panels.chart(chart, f"papers.{figure.title}", 320)
+        chart = Chart(figure.title, f"{figure.axis}. {figure.about}", paper_curves(lines))
+        plots.chart(chart, f"papers.{figure.title}", 320)
     else:
         st.html(heading_html(figure.title, figure.about))
     if absent:

@@ -13,7 +13,7 @@ from rbmcore.store import SavedRun
 from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.additions import additions_note
 from rbmcore.training.methods import METHODS
-from rbmcore.ui import panels, session
+from rbmcore.ui import panels, plots, session
 from rbmcore.ui.compare.side_by_side import RUNS_KEY, with_partner
 from rbmcore.ui.downloads import export_button
 from rbmcore.ui.presenting import is_presenting
@@ -24,11 +24,11 @@ from rbmcore.ui.unit_links import follow_click, linked_panels
 from rbmcore.ui.visitor import is_private
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.bands import overlay
-from rbmcore.viz.charts import Chart
 from rbmcore.viz.comparison import steering
 from rbmcore.viz.exports.menu import run_charts, run_menu
 from rbmcore.viz.exports.recipes import command_line, python_snippet
 from rbmcore.viz.exports.tables import check_features
+from rbmcore.viz.plotting import Chart
 
 FRAME_SECONDS = 0.14
 MOSAIC_HEIGHT, ASPECT = "max(240px, 100vh - 21.5rem)", 1.3
@@ -110,9 +110,9 @@ def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) 
         for number, (title, curves) in enumerate(run_charts(saved)):
             marks = "; dotted ones mark phases and changes" * any(curve.marks for curve in curves)
             hint = f"The grey line is the epoch on show{marks}."
-            option = overlay(curves, percent="%" in title, cursor=epoch)
-            panels.chart(
-                Chart(title.removesuffix(" (%)"), hint if not number else "", option),
+            figure = overlay(curves, percent="%" in title, cursor=epoch)
+            plots.chart(
+                Chart(title.removesuffix(" (%)"), hint if not number else "", figure),
                 f"past.{number}",
                 height,
             )
@@ -125,12 +125,13 @@ def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) 
         time.sleep(FRAME_SECONDS if replay else 0)
 
 
-def recipes(saved: SavedRun, data: Dataset) -> None:
+def recipes(saved: SavedRun, data: Dataset, epoch: float) -> None:
     with st.expander("Reproduce this run", icon=":material/code:"), guarded():
         if saved.data.copy:
             st.caption("Run either in the folder that holds your data file.")
-        st.code(command_line(saved, data), "bash", wrap_lines=True)
-        st.code(python_snippet(saved), "python")
+        st.code(command_line(saved, data, epoch), "bash", wrap_lines=True)
+        st.code(python_snippet(saved, epoch), "python")
         where = "after `rbmcore runs import`, by its new id" if is_private() else "on this machine"
         st.caption(f"Or load this very model for raw rows, {where}:")
-        st.code(f'from rbmcore import load_model\n\nmodel = load_model("{saved.id}")', "python")
+        rewound = f", epoch={epoch!r}" * (epoch != saved.epoch)
+        st.code(f'from rbmcore import load_model\n\nmodel = load_model("{saved.id}"{rewound})', "python")

@@ -58,8 +58,8 @@ def show_trial(sweep: Sweep, trial: Trial, running: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(heading_html(title, f"{result} After epoch {filters.epoch:g}:"))
             show = mosaic_switch("tune", has_class_units(filters))
-        items = snapshot_panels(filters, _data(sweep), 1 if len(filters.groups) > 1 else 1.5, show)
-        panels.row([item._replace(hint="") for item in items], "250px")
+        items = snapshot_panels(filters, _data(sweep), 1.3 if len(filters.groups) > 1 else 2.6, show)
+        panels.row([item._replace(hint="") for item in items], "max(130px, 100vh - 41rem)")
     else:
         st.html(heading_html(title, f"{result} Its filters are not kept. Opening it trains it again."))
     if trial.failure:

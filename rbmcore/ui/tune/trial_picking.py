@@ -5,12 +5,15 @@ from collections.abc import Callable
 import streamlit as st
 
 from rbmcore.experiments.sweeps.sweep import Sweep
-from rbmcore.experiments.sweeps.trials import Trial, ranked, trial_table
+from rbmcore.experiments.sweeps.trials import COMPLETE, Trial, ranked, trial_table
+from rbmcore.ui import plots
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.run_picker import linked_name
 from rbmcore.viz import sweep_charts
+from rbmcore.viz.sweep_charts import BEST, TIES, Results
 
 TRIAL_KEY = "trial"
+ROW_PIXELS, MOST_ROWS = 27, 6
 Pick = Callable[[str], None]
 
 
@@ -20,32 +23,21 @@ def selected(sweep: Sweep, trials: list[Trial]) -> tuple[Trial, Pick]:
     return next((trial for trial in trials if str(trial.number) == number), None) or ranked(trials)[0], pick
 
 
-def overview(sweep: Sweep, trials: list[Trial], shown: Trial, pick: Pick) -> None:
-    chart, numbers = sweep_charts.overview(sweep.plan, trials, shown.number)
-    key = f"overview_{sweep.id}"
+def overview(sweep: Sweep, results: Results, pick: Pick, height: int) -> None:
+    def clicked(number: int) -> None:
+        if number >= 0:  # a baseline is no trial
+            pick(str(number))
 
-    def marked() -> set[tuple[int, int]]:
-        groups = st.session_state[key]["selection"]["selected"]
-        return {(group["series_index"], index) for group in groups for index in group["data_indices"]}
-
-    def clicked() -> None:
-        """Each series marks its last clicked point, and unmarks it when it is clicked again."""
-        for series, index in marked() - before or before - marked():
-            if series < len(numbers) and index < len(numbers[series]):
-                pick(str(numbers[series][index]))
-
-    before: set[tuple[int, int]] = set()
-    with st.container(gap=None):
-        st.html(heading_html(chart.title, chart.hint))
-        alt = f"{chart.title}. {chart.hint}"
-        st.echarts_chart(chart.option, height=330, key=key, on_select=clicked, renderer="svg", alt=alt)
-    before = marked()
+    plots.chart(sweep_charts.overview(results), f"overview_{sweep.id}", height, clicked)
 
 
-def table(sweep: Sweep, trials: list[Trial], shown: Trial, pick: Pick) -> None:
-    rows = trial_table(sweep.plan, trials).drop(columns="failure")
-    metric = sweep.plan.metric
+def table(sweep: Sweep, results: Results, pick: Pick) -> None:
+    rows = trial_table(sweep.plan, results.trials).drop(columns="failure")
+    metric, shown = sweep.plan.metric, results.selected
     rows[[metric.column, "spread"]] *= metric.scale
+    standing = {BEST: f"{BEST} best", TIES: f"{TIES} ties", "": "worse"}
+    states = [standing[results.mark(t)] if t.state == COMPLETE else t.state for t in ranked(results.trials)]
+    rows = rows.drop(columns="state").assign(verdict=states)
     numbers = rows["trial"].tolist()
 
     # A click on the marked cell is not reported, so a new key drops a mark that is not on the trial on show.
@@ -62,14 +54,19 @@ def table(sweep: Sweep, trials: list[Trial], shown: Trial, pick: Pick) -> None:
     number = st.column_config.NumberColumn
     columns = {a.name: number(a.label, format="%.4g") if a.is_numeric else a.label for a in sweep.plan.axes}
     columns[metric.column] = number(metric.title.lower(), format=f"%.2f {metric.unit.replace('%', '%%')}")
-    st.dataframe(
-        rows,
-        height=250,
-        hide_index=True,
-        column_config=columns | {"spread": number("±", format="%.2f")},
-        placeholder="–",
-        key=key,
-        on_select=clicked,
-        selection_mode="single-cell",
-        alt="The trials, the best first. Click one to see it.",
-    )
+    with st.container(gap=None):
+        st.html(
+            heading_html("All trials", "Click a row, or sort by a heading.")
+        )  # the toolbar lies over this
+        st.dataframe(
+            rows,
+            height=ROW_PIXELS * min(len(rows), MOST_ROWS) + 36,
+            row_height=ROW_PIXELS,
+            hide_index=True,
+            column_config=columns | {"spread": number("±", format="%.2f")},
+            placeholder="–",
+            key=key,
+            on_select=clicked,
+            selection_mode="single-cell",
+            alt="The trials, the best first. Click one to see it.",
+        )

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from rbmcore import work
-from rbmcore.viz.comparison import Curve
+from rbmcore.viz.bands import Curve
 from rbmcore.viz.mosaic import Mosaic
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -69,7 +69,7 @@ def curves_figure(charts: Sequence[tuple[str, Sequence[Curve]]], file_format: st
             figure.subplots(1, len(charts), squeeze=False)[0], charts, strict=True
         ):
             lines = []
-            for number, (_, colour, x, y, spread, marks) in enumerate(curves):
+            for number, (_, colour, x, y, spread, marks, _) in enumerate(curves):
                 dashes = DASHES[number % len(DASHES)]
                 lines += axes.plot(x, y, color=colour, linestyle=dashes, marker="o" if len(x) < 3 else "")
                 if spread:
