@@ -71,8 +71,9 @@ def start(
     assignments: SetOption = None,
     seed: SeedOption = None,
     score: Annotated[
-        str, typer.Option(help="What ranks the trials: accuracy, balanced-accuracy or pseudo-likelihood.")
-    ] = "accuracy",
+        str | None,
+        typer.Option(help="accuracy, balanced-accuracy (default if lopsided) or pseudo-likelihood."),
+    ] = None,
     search: Annotated[str, typer.Option(help="grid, or tpe for Optuna's TPE.")] = "grid",
     trials: Annotated[int | None, typer.Option(help="How many trials TPE makes (40).")] = None,
     prune: Annotated[bool, typer.Option(help="Let TPE stop trials that fall below the median.")] = True,
@@ -104,6 +105,7 @@ def start(
     from rbmcore.experiments.sweeps.plan import Plan, grid_preset
     from rbmcore.experiments.sweeps.sweep import Sweep
     from rbmcore.experiments.workers import local_cores
+    from rbmcore.training.class_balance import usual_score
     from rbmcore.training.presets import resolve
 
     known = grid_preset(grid, method) if grid else None
@@ -119,7 +121,7 @@ def start(
         folds=(known.folds if known else 1) if folds is None else folds,
         seeds=seeds,
         prune=prune,
-        score=score,
+        score=score or usual_score(data),
     )
     if data.is_own:
         print(preview(data), file=sys.stderr)

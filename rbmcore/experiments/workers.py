@@ -31,6 +31,9 @@ class Worker(Protocol):
     def is_interruptible(self) -> bool:
         """Whether a fit calls `on_epoch` often. If not, it gets a process that can be killed."""
 
+    def uses_cuda(self, fit: Any) -> bool:
+        """Whether the fit would take a CUDA device, if there is one."""
+
     def work(self, fit: Any, on_epoch: Callable[[], object] = ...) -> Any: ...
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
@@ -138,19 +141,23 @@ def _interrupts_held() -> Iterator[None]:
 def _in_processes(worker: Worker, count: int) -> Iterator[Workers]:
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _start_process, (worker, lifeline))
+    # Each CUDA context takes GPU memory, so one process makes all the fits that need one.
+    # A pool starts its processes only as fits arrive, and `is_available` opens no context.
+    sizes = [count, 1] if count > 1 and torch.cuda.is_available() else [count]
+    pools = [ProcessPoolExecutor(size, context, _start_process, (worker, lifeline)) for size in sizes]
 
     def submit(fit: Any) -> Future[Any]:
         with _interrupts_held(), _explained():
-            return pool.submit(_work_in_process, fit)
+            return pools[-1 if worker.uses_cuda(fit) else 0].submit(_work_in_process, fit)
 
     try:
         yield Workers(submit, _explained()(Future.result), lambda: count)
     finally:
         our_end.close()
-        for process in pool._processes.values():  # one that is still starting would miss its queues
-            process.kill()
-        pool.shutdown(wait=False)
+        for pool in pools:
+            for process in pool._processes.values():  # one that is still starting would miss its queues
+                process.kill()
+            pool.shutdown(wait=False)
 
 
 @contextmanager

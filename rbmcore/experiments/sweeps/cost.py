@@ -106,7 +106,7 @@ def estimate(data: Dataset, plan: Plan, workers: int) -> Cost:
     shared_seconds = sum(
         seconds(plain, epochs, plain.epochs, plain_epoch) for plain, epochs in starts.items()
     )
-    workers = min(workers, plan.n_trials)
+    workers = 1 if run.trainer.device.type == "cuda" else min(workers, plan.n_trials)
     copies = min(workers, plan.n_trials / len(starts))  # each worker trains the shared epochs for itself
     training = plan.repeats * (own_seconds + copies * shared_seconds) / workers
     training += plan.repeats * own_seconds / plan.n_trials  # the control, which costs about one trial

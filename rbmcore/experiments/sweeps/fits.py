@@ -64,6 +64,9 @@ class TrialWorker:
     def __reduce__(self) -> tuple[type["TrialWorker"], tuple[Dataset, bool]]:
         return TrialWorker, (self.data, self.share)
 
+    def uses_cuda(self, fit: Fit) -> bool:
+        return fit.settings.used().get("device", "cpu") != "cpu"
+
     def work(self, fit: Fit, on_epoch: Callable[[], object] = lambda: None) -> Outcome:
         try:
             return self._work(fit, on_epoch)

@@ -130,10 +130,13 @@ class Plan:
         largest = self.settings({axis.name: axis.values[-1] for axis in self.axes})
         check_size(largest, data.n_features, data.n_classes)
         check_range(data.x_train, largest)
-        counts = np.bincount(data.y_train, minlength=data.n_classes)
+        y, units = data.y_train, "training rows"
+        if (groups := data.train_groups) is not None:
+            y, units = np.unique([y, groups], axis=1)[0], "groups of copies or of one id"
+        counts = np.bincount(y, minlength=data.n_classes)
         if self.folds > 1 and counts.min() < self.folds:
             raise InputError(
-                f"The class {data.class_names[counts.argmin()]!r:.60} has {counts.min()} training rows, too "
+                f"The class {data.class_names[counts.argmin()]!r:.60} has {counts.min()} {units}, too "
                 f"few for {self.folds} folds. Use fewer folds, or the validation split."
             )
         if data.groups is not None and not all(map(len, held_out_folds(data, largest, self.folds))):

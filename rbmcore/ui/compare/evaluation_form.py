@@ -12,6 +12,7 @@ from rbmcore.experiments.evaluation.stored import Evaluation
 from rbmcore.experiments.scores import SCORES
 from rbmcore.experiments.workers import local_cores
 from rbmcore.records import validated
+from rbmcore.training.class_balance import usual_score
 from rbmcore.training.methods import DEFAULT_METHOD, METHODS, SWEPT_METHOD
 from rbmcore.training.presets import DEFAULT, presets_for
 from rbmcore.ui.datasets import choices, open_data
@@ -30,8 +31,8 @@ def _splits(draft: SweepDraft) -> tuple[str, str, int]:
         st.warning("The dataset that you had picked is no longer here. Check the one above.")
     about = "Such as 100, 1000, all. The other rows go unlabelled to the methods that can use them."
     labels = draft.text("labels", "Budgets of labels", "all", help=about)
-    about = "Each holds out other test rows. More give narrower intervals, and one gives none."
-    return key, labels, draft.count("repeats", "Splits", EvaluationPlan.repeats, MAX_REPEATS, help=about)
+    about = "Each has another seed, and other test rows unless the dataset came with its own."
+    return key, labels, draft.count("repeats", "Repeats", EvaluationPlan.repeats, MAX_REPEATS, help=about)
 
 
 def _ours(draft: SweepDraft, key: str) -> tuple[list[str], str, list[str]]:
@@ -47,15 +48,14 @@ def _ours(draft: SweepDraft, key: str) -> tuple[list[str], str, list[str]]:
     return ours, preset, re.sub(r"\s*=\s*", "=", changes).replace(",", " ").split()
 
 
-def _rivals(draft: SweepDraft) -> tuple[list[str], str, int]:
+def _rivals(draft: SweepDraft, key: str) -> tuple[list[str], str, int]:
     """The rivals, the score and the workers."""
     st.html(heading_html("3. Rivals", "Each is tuned on validation rows."))
     titles = {name: TITLES[name] for name in RIVALS}
     rivals = draft.select_several("rivals", "From scikit-learn", titles, ["svm", "logistic"], wrap=True)
     about = "What the rivals are tuned by, and the differences are in. Balanced counts each class alike."
-    score = draft.select(
-        "score", "Compare by", {name: SCORES[name].title for name in COMPARED_SCORES}, help=about
-    )
+    titles = {name: SCORES[name].title for name in COMPARED_SCORES}
+    score = draft.select("score", "Compare by", titles, usual_score(open_data(key)), help=about)
     on_cluster, cores = control.scheduler() is not None, local_cores()
     about = "This server's cluster does the training." if on_cluster else "Processes, with a core each."
     return rivals, score, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
@@ -78,7 +78,7 @@ def show_form(open_evaluation: Callable[[str], None]) -> None:
     with columns[1]:
         ours, preset, changes = _ours(draft, key)
     with columns[2]:
-        rivals, score, workers = _rivals(draft)
+        rivals, score, workers = _rivals(draft, key)
     draft.check()
     if not ours + rivals:
         st.info("Pick the methods to evaluate.", icon=":material/balance:")

@@ -11,6 +11,7 @@ from rbmcore.experiments.sweeps.axes import FORMS, NOT_SWEPT
 from rbmcore.experiments.sweeps.cost import Cost, estimate
 from rbmcore.experiments.sweeps.plan import GRID_PRESETS, MAX_FOLDS, MAX_SEEDS, MAX_TRIALS, Plan
 from rbmcore.experiments.workers import local_cores
+from rbmcore.training.class_balance import usual_score
 from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
@@ -81,7 +82,7 @@ def _values(draft: SweepDraft, base: Settings) -> tuple[dict[str, str], int]:
     return vary, grid.folds if grid else 1
 
 
-def _search(draft: SweepDraft, method: str, folds: int) -> tuple[dict[str, Any], int]:
+def _search(draft: SweepDraft, method: str, folds: int, score: str) -> tuple[dict[str, Any], int]:
     st.html(heading_html("3. Search and score", "The test rows take no part in it."))
     searches = {"grid": "Grid: every combination", "tpe": "TPE: learn where to look"}
     options: dict[str, Any] = {"search": draft.select("search", "Search", searches)}
@@ -92,9 +93,9 @@ def _search(draft: SweepDraft, method: str, folds: int) -> tuple[dict[str, Any],
         with right:
             options["prune"] = draft.toggle("prune", "Prune", help="Stop trials that fall below the median.")
     scorings = {count: f"{count}-fold cross-validation" for count in range(2, MAX_FOLDS // 2 + 1)}
-    titles = {name: score.title for name, score in scores_for(method).items()}
+    titles = {name: each.title for name, each in scores_for(method).items()}
     about = "Balanced accuracy counts each class alike. Pseudo-likelihood judges the model of the rows alone."
-    options["score"] = draft.select("score", "Score", titles, help=about)
+    options["score"] = draft.select("score", "Score", titles, score, help=about)
     options["folds"] = draft.select("folds", "Scored by", {1: "The validation split"} | scorings, folds)
     left, right = st.columns(2)
     with left:
@@ -121,7 +122,7 @@ def show_form(open_sweep: Callable[[str], None]) -> None:
     with columns[1]:
         vary, folds = _values(draft, base)
     with columns[2]:
-        options, workers = _search(draft, base.method, folds)
+        options, workers = _search(draft, base.method, folds, usual_score(data))
     with st.expander("Settings that stay fixed"):
         fixed = [setting for name, setting in settings_of(base.method).items() if name not in vary]
         refused = {name: value for name, value in draft.refused(base.method).items() if name not in vary}

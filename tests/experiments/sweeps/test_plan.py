@@ -6,7 +6,7 @@ import pytest
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
 from rbmcore.experiments.sweeps.axes import parse_axis
-from rbmcore.experiments.sweeps.plan import GRID_PRESETS, Plan, fold_task
+from rbmcore.experiments.sweeps.plan import GRID_PRESETS, Plan, fold_task, held_out_folds
 from tests.saved_runs import SHELLS, tiny
 
 
@@ -80,3 +80,14 @@ def test_xies_grids_have_the_papers_size(digits, name, method, points):
     base, preset = tiny(digits, method, epochs=40), GRID_PRESETS[name]
     plan = Plan.of(base, preset.vary(base), folds=preset.folds)
     assert (plan.axes[0].values, plan.n_trials, plan.folds) == (tuple(range(20, 40)), 20 * points, 5)
+
+
+def test_folds_keep_groups_whole_and_need_enough_of_them(digits):
+    groups = np.random.default_rng(0).integers(0, 200, 1797)
+    plan = Plan.of(tiny(digits), {"lam": "1"}, folds=4)
+    folds = held_out_folds(replace(digits, groups=groups), plan.settings({}), 4)
+    assert sorted(np.concatenate(folds)) == [*range(1438)]
+    assert sum(len(set(groups[fold])) for fold in folds) == len(set(groups[:1438]))
+    groups[np.flatnonzero(digits.y_train == 7)] = 200
+    with pytest.raises(InputError, match="'7' has 1 groups"):
+        plan.check(replace(digits, groups=groups))
