@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rbmcore.ui.choices import linked_choice
-from rbmcore.ui.inspect import completion, filters, generation, likelihood, mistakes, one_input
+from rbmcore.ui.inspect import completion, filters, generation, likelihood, mistakes, one_input, swap
 from rbmcore.ui.inspected_run import choose_inspected
 from rbmcore.ui.shell import enter
 from rbmcore.ui.working import working
@@ -15,6 +15,7 @@ VIEWS = {  # title, what draws it, and its keys in the URL
     "mistakes": ("Mistakes", mistakes.show, {"cell", "page"}),
     "map": ("2-D map", mistakes.show_maps, set()),
     "input": ("Draw or damage", one_input.show, {"input", "row", "noise", "erase", "blur"}),
+    "swap": ("Swap", swap.show, {"row"}),
     "generate": ("Generate", generation.show, {"row", "start", "steps", "sample", "hold"}),
     "complete": ("Complete", completion.show, {"row", "part", "erase", "sample"}),
     "likelihood": ("Likelihood", likelihood.show, {"anneal"}),

@@ -1,4 +1,4 @@
-"""Filters, samples and curves in a line each, with matplotlib. Each function returns its axes."""
+"""Filters, samples, swaps, graphs and curves, drawn with matplotlib. Each function returns its axes."""
 
 import math
 from typing import Any
@@ -7,18 +7,31 @@ import matplotlib.pyplot as plt
 import numpy as np
 import torch
 from matplotlib.axes import Axes
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted, check_X_y
+from torch import Tensor
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.estimators.base import TrainedEstimator
+from rbmcore.estimators.scaling import choose_units, scaled
 from rbmcore.models.base import BoltzmannModel, Classifier
+from rbmcore.models.graphs import batch_graphs
 from rbmcore.store.trained_model import TrainedModel
 from rbmcore.training.metrics import METRICS
+from rbmcore.training.settings import SETTINGS
+from rbmcore.training.split import as_tensor
+from rbmcore.viz.exports.graphs import draw_graphs
 from rbmcore.viz.mosaic import Mosaic, mosaic
 from rbmcore.viz.palette import metric_colour
+from rbmcore.viz.swaps import REBUILDS_TITLE, SWAP_TITLE, rebuilds_sheet, swap_sheet
 
-MAX_CLASSES = 20
+MAX_CLASSES, MAX_GRAPH_ROWS = 20, 300
+
+
+def _check_shape(shape: tuple[int, ...] | None, n_features: int) -> None:
+    if shape and math.prod(shape) != n_features:
+        raise InputError(f"image_shape {shape} has {math.prod(shape)} pixels, but a row has {n_features}.")
 
 
 def _described(model: Any, image_shape: tuple[int, ...] | None) -> tuple[Any, Dataset]:
@@ -31,14 +44,10 @@ def _described(model: Any, image_shape: tuple[int, ...] | None) -> tuple[Any, Da
     else:
         check_is_fitted(model, "components_")
         inner, names = model._model(torch.zeros(0)), tuple(getattr(model, "feature_names_in_", ())) or None
-        classes, side = (
-            tuple(map(str, getattr(model, "classes_", ()))),
-            math.isqrt(model.components_.shape[1]),
-        )
-        shape = image_shape or ((side, side) if side > 4 and side**2 == model.components_.shape[1] else None)
+        classes = tuple(map(str, getattr(model, "classes_", ())))
+        shape = image_shape or model.image_shape_
     rows, labels = inner.filters()[:0], np.zeros(0, np.int64)
-    if shape and math.prod(shape) != rows.shape[1]:
-        raise InputError(f"image_shape {shape} has {math.prod(shape)} pixels, but a row has {rows.shape[1]}.")
+    _check_shape(shape, rows.shape[1])
     visible = "gaussian" if isinstance(inner, BoltzmannModel) and inner.visible.gaussian else "bernoulli"
     return inner, Dataset("", rows, labels, rows, labels, classes, shape, visible, names)
 
@@ -53,8 +62,8 @@ def filters(
 ) -> Axes:
     """The first `n` filters of a fitted estimator or a loaded model. Red is positive, and blue negative.
 
-    A hybrid shows its relevant units, a line a class, or its others with `kind="irrelevant"`. A square
-    number of features is drawn as square images unless `image_shape` is given, and a table as strips.
+    A hybrid shows its relevant units, a line a class, or its others with `kind="irrelevant"`. They
+    are drawn as images if the training rows were or `image_shape` is given, and otherwise as strips.
     """
     inner, data = _described(model, image_shape)
     groups = {name: part for name, part in inner.unit_groups().items() if part.stop > part.start}
@@ -76,9 +85,9 @@ def _show(picture: Mosaic, lines: tuple[str, ...], title: str, ax: Axes | None) 
     ax.imshow(
         picture.image().convert("RGBA"), aspect="auto" if picture.strips else "equal", interpolation="none"
     )
-    columns = picture.column_labels
+    columns, turns = picture.column_labels, (0, 90 * picture.strips)
     for axis, names, length, turn in zip(
-        (ax.yaxis, ax.xaxis), (lines, columns), picture.pixels.shape, (0, 90), strict=True
+        (ax.yaxis, ax.xaxis), (lines, columns), picture.pixels.shape, turns, strict=True
     ):
         places = (np.arange(len(names)) + 0.5) * length / max(len(names), 1) - 0.5
         axis.set_ticks(places, names, parse_math=False, rotation=turn)
@@ -107,7 +116,91 @@ def samples(
         lines = data.class_names[:MAX_CLASSES]
         columns = max(n // len(lines), 1)
         n, options["y"] = columns * len(lines), model.classes_[:MAX_CLASSES].repeat(columns)
-    return _show(mosaic(model.sample(n, **options), data, columns, signed=False), lines, "Samples", ax)
+    rows = model._rows(model.sample(n, **options)).numpy()
+    return _show(mosaic(rows, data, columns, signed=False), lines, "Samples", ax)
+
+
+def _generator_and_rows(
+    model: Any, X: ArrayLike, n: int, image_shape: tuple[int, ...] | None
+) -> tuple[Any, Tensor, Dataset]:
+    """A hybrid's torch model, and in its units the first `n` rows, or the first alone if they are strips."""
+    inner, data = _described(model, image_shape)
+    if not inner.unit_groups():
+        raise InputError(
+            "Only a hybrid RBM has relevant and irrelevant units: use HybridRBM or MFAHybridRBM."
+        )
+    if n < 1:
+        raise InputError(f"n must be 1 or more, not {n}.")
+    is_file = isinstance(model, TrainedModel)
+    x = (as_tensor(model.read(X).x) if is_file else model._rows(X))[: n if data.image_shape else 1]
+    return inner if is_file else model._generative_model(x), x, data
+
+
+def swap(
+    model: Any,
+    X: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    n: int = 8,
+    image_shape: tuple[int, ...] | None = None,
+) -> Axes:
+    """The first `n` rows of X, a line each, redrawn by a hybrid RBM as each of its first twenty classes.
+
+    Of a table only the first row is drawn, as strips.
+    """
+    inner, x, data = _generator_and_rows(model, X, n, image_shape)
+    picture = swap_sheet(inner, x, torch.arange(min(data.n_classes, MAX_CLASSES)), data)
+    return _show(picture, picture.row_labels, SWAP_TITLE, ax)
+
+
+def rebuilds(
+    model: Any,
+    X: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    n: int = 8,
+    image_shape: tuple[int, ...] | None = None,
+) -> Axes:
+    """The first `n` rows of X, rebuilt by a hybrid RBM from each kind of unit and from both.
+
+    The relevant units are those of the class that the model predicts. Of a table only the first row is drawn.
+    """
+    inner, x, data = _generator_and_rows(model, X, n, image_shape)
+    picture = rebuilds_sheet(inner, x, inner.class_scores(x).argmax(1), data)
+    return _show(picture, picture.row_labels, REBUILDS_TITLE, ax)
+
+
+def graphs(
+    X: ArrayLike,
+    y: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    k1: int = 2,
+    k2: int = 5,
+    criterion: str = "mfa",
+    n: int = 60,
+    image_shape: tuple[int, ...] | None = None,
+) -> Axes:
+    """Xie's graphs of the first `n` rows: blue edges pull classmates together, and red push rivals apart.
+
+    `criterion` is "mfa", "hkmfa" or "fda". X is scaled as the estimators would scale it.
+    """
+    if criterion not in ("mfa", "hkmfa", "fda"):
+        raise InputError(f'criterion must be "mfa", "hkmfa" or "fda", not {criterion!r:.40}.')
+    if not 2 <= n <= MAX_GRAPH_ROWS:
+        raise InputError(f"n must be from 2 to {MAX_GRAPH_ROWS}, not {n}.")
+    x, labels = check_X_y(X, y, dtype=np.float32)
+    units = choose_units(x, None, None)
+    x, shape = scaled(x[:n], units.scaling), image_shape or units.image_shape
+    classes, numbers = np.unique(labels[:n], return_inverse=True)
+    _check_shape(shape, x.shape[1])
+    sizes = SETTINGS["k1"].check(k1), SETTINGS["k2"].check(k2)
+    within, between = batch_graphs(as_tensor(x), as_tensor(numbers), criterion, *sizes)
+    data = Dataset("", x, numbers, x, numbers, tuple(map(str, classes)), shape, units.visible)
+    ax = ax or plt.subplots(figsize=(6, 6), layout="constrained")[1]
+    draw_graphs(ax, x, numbers, data, within.numpy(), between.numpy())
+    ax.set_title("Blue pairs are pulled together, and red ones pushed apart")
+    return ax
 
 
 def curves(model: Any, ax: Axes | None = None, *, metric: str = "") -> Axes:

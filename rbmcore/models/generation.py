@@ -16,9 +16,13 @@ SHOWN_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def partial_reconstructions(model: BoltzmannModel, x: Tensor, y: Tensor) -> dict[str, Tensor]:
-    """The rows rebuilt from each kind of unit with the others switched off, and from `both` (Luo eq. 12)."""
+    """The rows rebuilt from each kind of unit with the others switched off (Luo eq. 12).
+
+    A kind with no units is left out. Where there are two kinds, `both` has the whole rebuild.
+    """
     hidden, rebuilt = model.hidden_given(x, y), {}
-    for kind, units in (model.unit_groups() | {"both": slice(None)}).items():
+    kinds = {kind: units for kind, units in model.unit_groups().items() if units.stop > units.start}
+    for kind, units in (kinds | ({"both": slice(None)} if len(kinds) > 1 else {})).items():
         alone = torch.zeros_like(hidden)
         alone[:, units] = hidden[:, units]
         rebuilt[kind] = model.visible_given(alone)

@@ -84,9 +84,7 @@ def rebuilt_by_each(frames: Mapping[str, Frame], count: int, tall: bool) -> Pane
 def _rebuilds(frame: Frame, rows: Tensor) -> dict[str, Tensor]:
     """From each kind of unit that the model has, and from both."""
     assert frame.generator
-    rebuilt = partial_reconstructions(frame.generator, frame.held_out.x[rows], frame.held_out.y[rows])
-    irrelevant = frame.unit_groups["irrelevant"]
-    return rebuilt if irrelevant.stop > irrelevant.start else {"relevant": rebuilt["relevant"]}
+    return partial_reconstructions(frame.generator, frame.held_out.x[rows], frame.held_out.y[rows])
 
 
 def rebuilds_panel(frame: Frame, count: int, tall: bool) -> Panel:

@@ -102,6 +102,8 @@ class Method:
     settings: tuple[Setting, ...]
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """Where it departs from its settings' own defaults."""
+    extends: str = ""
+    """The method whose tables in the preset files lie under its own."""
     estimator_parameters: Mapping[str, Any] = field(default_factory=dict)
     """Those that pick this method, where an estimator serves several."""
     own_data_defaults: Callable[[Dataset, dict[str, Any]], dict[str, Any]] = lambda data, schedule: {}

@@ -2,6 +2,7 @@
 
 A file holds `[PRESET.METHOD]` tables, where METHOD may be `all`, and a line `about` in each `[PRESET]`.
 A preset is offered for the methods that have a table in it, and is laid over the one named `default`.
+The table of a method that extends another is laid over that one's.
 """
 
 import tomllib
@@ -31,6 +32,8 @@ def _presets_of(data: Dataset) -> dict[str, Any]:
 
 
 def _values(preset: Mapping[str, Any], method: str) -> dict[str, Any]:
+    if base := METHODS[method].extends:
+        return _values(preset, base) | preset.get(method, {})
     shared = {name: value for name, value in preset.get("all", {}).items() if name in settings_of(method)}
     return shared | preset.get(method, {})
 

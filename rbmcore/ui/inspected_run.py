@@ -28,6 +28,8 @@ ABOUT_A_RUN = {
     *("dataset", "criterion", "set.k1", "set.k2", "rows"),
 }
 """What Inspect, Slow motion and Graphs keep in the URL that means nothing for another run."""
+ABOUT_A_MOMENT = {"cell", "page", "updates", "join"}
+"""Those of them that mean nothing for the same run at a later epoch."""
 
 
 @dataclass
@@ -52,6 +54,11 @@ class InspectedRun:
     def key(self) -> str:
         """Prefixes the keys of choices and widgets that belong to this run, so that none reaches another."""
         return f"{self.source}-{self.run.data.fingerprint[:8]}-{self.run.settings.method}"
+
+    @property
+    def title(self) -> str:
+        """Begins the names of exported files."""
+        return f"{self.run.settings.method} on {self.run.data.name}"
 
 
 def hand_over(live: LessonRun, page: str, **query: str) -> None:
@@ -91,17 +98,24 @@ def _sources(runs: dict[str, tuple[str, LiveRun]]) -> dict[str, str]:
     return trained | saved | {source: title for source, (title, _) in runs.items()}
 
 
-def _open(source: str, live: LiveRun | None) -> InspectedRun:
+def _open(source: str, live: LiveRun | None) -> tuple[InspectedRun, bool]:
+    """The tab's copy of the run, and whether the run has moved on or is moving.
+
+    The copy stays until the visitor asks to catch up, or it could change in the middle of an explanation.
+    """
     held: InspectedRun | None = st.session_state.get("subject")
     origin, now = (ref(live), live.frame) if live else (source, session.store().read(source))
     version = (now.epoch, now.settings)
-    # A run in play is not followed, or every click would move the ground under the last one.
-    if held and held.origin == origin and (held.version == version or (live and live.playing)):
-        return held
-    st.session_state["subject"] = InspectedRun(
-        live.snapshot() if live else session.store().load(source), source, origin, version
-    )
-    return st.session_state["subject"]
+    if held is None or held.origin != origin:
+        run = live.snapshot() if live else session.store().load(source)
+        held = st.session_state["subject"] = InspectedRun(run, source, origin, version)
+    return held, held.version != version or bool(live and live.playing)
+
+
+def _catch_up() -> None:
+    st.session_state.pop("subject", None)
+    for key in ABOUT_A_MOMENT & st.query_params.keys():
+        del st.query_params[key]
 
 
 def _invite(purpose: str) -> None:
@@ -161,12 +175,10 @@ def choose_inspected(purpose: str | None) -> InspectedRun | None:
             return None
         st.session_state[SOURCE] = source
         live = runs[source][1] if source in runs else None
-        inspected = _open(source, live)
+        inspected, is_behind = _open(source, live)
         trainer = inspected.run.trainer
-        if live and live.playing:
-            st.button(
-                "Catch up", icon=":material/refresh:", on_click=st.session_state.pop, args=("subject", None)
-            )
+        if is_behind:
+            st.button("Catch up", icon=":material/refresh:", on_click=_catch_up)
         st.caption(plain(f"A copy, at epoch {trainer.epoch:.4g}. Nothing here changes the run."))
         if inspected.run.split.task.unlabelled is not None:
             st.caption(f"Only {len(trainer.task.train.y)} training rows have a label and can be neighbours.")

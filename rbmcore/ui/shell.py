@@ -70,6 +70,8 @@ def show(body: Callable[[], object] | None = None) -> None:
     try:
         with forgetting_files(), presenting.around_page(), guarded():
             session.arrive(in_lab=page.url_path == "")
+            if not body and page.url_path not in (name for name, *_ in GROUPS["Look inside"]):
+                st.session_state.pop("subject", None)  # those pages' copy of a run: a later visit makes one
             (body or page.run)()
     finally:
         _inside.reset(token)

@@ -18,6 +18,7 @@ WITHIN, BETWEEN = "#2F7FE0", "#E0662F"
 MAX_ON_A_RING = 12
 SPACING = 1.7
 """Between neighbouring thumbnails, in thumbnails."""
+MARGIN = 0.7
 
 
 def _ring(count: int, gap: float) -> NDArray[np.float64]:
@@ -59,16 +60,28 @@ def places(y: Labels, gap: float = SPACING) -> NDArray[np.float64]:
     return found
 
 
+def drawn_edges(weights: Rows) -> tuple[NDArray[np.int64], NDArray[np.floating], float]:
+    """The pairs, their widths in thumbnails, and their opacity.
+
+    The heavier an edge, the wider. The more edges there are, the fainter each is.
+    """
+    found = np.argwhere(np.triu(weights, 1) > 0)
+    heaviness, count = weights[*found.T], max(len(found), 1)
+    return (
+        found,
+        0.01 + 0.08 * heaviness / heaviness.max(initial=0),
+        min(0.9, 9 / math.sqrt(count), 220 / count),
+    )
+
+
 def _edges(weights: Rows | None, points: NDArray[np.float64], colour: str) -> str:
-    """The heavier an edge, the wider. The more edges there are, the fainter each is."""
-    if weights is None or not (found := np.argwhere(np.triu(weights, 1) > 0)).size:
+    if weights is None:
         return ""
-    widths = 0.01 + 0.08 * weights[*found.T] / weights[*found.T].max()
+    found, widths, opacity = drawn_edges(weights)
     lines = [
         '<path d="M{:.2f} {:.2f}L{:.2f} {:.2f}" stroke-width="{:.3f}"/>'.format(*ends.ravel(), width)
         for ends, width in zip(points[found], widths, strict=True)
     ]
-    opacity = min(0.9, 9 / math.sqrt(len(found)), 220 / len(found))
     return f'<g stroke="{colour}" stroke-opacity="{opacity:.3f}">{"".join(lines)}</g>'
 
 
@@ -88,9 +101,14 @@ def _disc(place: NDArray[np.float64], label: int, initials: str) -> str:
     )
 
 
-def _thumbnail(place: NDArray[np.float64], row: Rows, data: Dataset) -> str:
+def thumbnail(row: Rows, data: Dataset) -> tuple[Mosaic, NDArray[np.floating]]:
+    """A row's picture, and the width and height at which it is drawn."""
     picture = mosaic(row[None], data, 1, signed=False)
-    size = 1.2 * np.array(picture.pixels.shape[::-1]) / max(picture.pixels.shape)
+    return picture, 1.2 * np.array(picture.pixels.shape[::-1]) / max(picture.pixels.shape)
+
+
+def _thumbnail(place: NDArray[np.float64], row: Rows, data: Dataset) -> str:
+    picture, size = thumbnail(row, data)
     box = 'x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"'.format(*(place - size / 2), *size)
     return (
         f'<image {box} href="{picture.uri}"/><rect {box} fill="none" stroke="{NEUTRAL}" stroke-width=".03"/>'
@@ -104,7 +122,7 @@ def graph_picture(x: Rows, y: Labels, data: Dataset, within: Rows | None, betwee
     names = short_names(data.class_names)
     for row, label, place in zip(x, y, points, strict=True):
         parts.append(_disc(place, label, names[label]) if is_table else _thumbnail(place, row, data))
-    low, size = points.min(0) - 0.7, np.ptp(points, axis=0) + 1.4
+    low, size = points.min(0) - MARGIN, np.ptp(points, axis=0) + 2 * MARGIN
     svg = (
         '<svg xmlns="http://www.w3.org/2000/svg" '
         f'viewBox="{low[0]:.2f} {low[1]:.2f} {size[0]:.2f} {size[1]:.2f}">{"".join(parts)}</svg>'

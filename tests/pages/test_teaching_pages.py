@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rbmcore.paths import home_dir
+from rbmcore.probes.trace import trace_update
 from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training.presets import method_defaults
 from rbmcore.training.run import Run
@@ -15,7 +16,7 @@ from rbmcore.ui.inspect.components import checked_strokes
 from tests import visiting
 from tests.visiting import keyed, markup, on_stage
 
-VIEWS = ("filters", "mistakes", "map", "input", "generate")
+VIEWS = ("filters", "mistakes", "map", "input", "swap", "generate")
 HOSTILE = "<img src=x> ![a](b) $x$"
 
 
@@ -88,6 +89,7 @@ def shaped(digits, kind):
         ("views", "hkmfa-rbm", {"cd_steps": 2}),
         ("classes", "hybrid", {"finetune_epochs": 1}),
         ("classes", "classrbm", {}),
+        ("table", "mfa-hybrid", {}),
     ],
 )
 def test_every_view_and_slide_works_on_every_kind_of_data(digits, kind, method, changes):
@@ -101,7 +103,8 @@ def test_every_view_and_slide_works_on_every_kind_of_data(digits, kind, method, 
     while not next(button for button in app.button if button.label == "Next").disabled:
         equations.add(app.latex[0].value)
         assert "<img src=x>" not in markup(press(app, "Next"))
-    assert len(equations) == 7 and "Their sum is the trainer's own update" in text(app)
+    assert len(equations) == 7 + ("hybrid" in method) + (method == "mfa-hybrid")
+    assert "Their sum is the trainer's own update" in text(app)
     assert "Between classes" in text(visit("graphs", run=run_id))
 
 
@@ -114,6 +117,7 @@ def test_a_baseline_is_told_what_does_not_apply(digits, method):
         app.query_params.update(view=view, input="pick")
         seen[view] = text(checked(app))
     assert "cannot rebuild" in seen["input"] and "not a generative model" in seen["generate"]
+    assert "none to swap" in seen["swap"]
     assert "solved in one go" in text(visit("slow_motion", run=run_id))
 
 
@@ -178,6 +182,55 @@ def test_the_hybrids_equation_has_what_its_pictures_use(digits):
     app = visit("slow_motion", run=checkpointer.id, slide="parts")
     assert r"\tfrac{r \, \eta}{K}" in app.latex[0].value and app.latex[0].value.count(r"- \bar x") == 4
     assert all(part in text(app) for part in ("$eta$ = 0.1 (fallen from 0.3)", "$r$ = 4", "$g^-$ are"))
+
+
+def test_a_term_has_one_length_on_every_slide(digits):
+    run_id = saved(digits, "mfa-hybrid", alpha=2, learning_rate=0.3).id
+    contrast, parts, last = (
+        text(visit("slow_motion", run=run_id, slide=slide)) for slide in ("contrast", "parts", "new-filters")
+    )
+    cd_relevant, alpha, lam, cd_irrelevant, mu = re.findall(r"Mean length (\S+)\. ", parts)
+    both = f"{cd_relevant} relevant, {cd_irrelevant} irrelevant"
+    assert f"Mean length {both}." in contrast
+    assert f"CD {both}; discriminative {alpha}; regulariser {lam}; removal {mu}." in last
+
+
+def test_the_vote_on_the_negative_label_shows_the_most_doubted_rows_first(digits):
+    checkpointer = saved(digits, "hybrid", learning_rate=0.5)
+    trace = trace_update(checkpointer.run)
+    own = trace.explanation.chain_steps[-1].labels.probabilities.gather(1, trace.batch.y[:, None])[:, 0]
+    shown = markup(visit("slow_motion", run=checkpointer.id, slide="label-y"))
+    assert re.findall('<bdi title="(.)"', shown)[:10] == [
+        str(int(y)) for y in trace.batch.y[own.argsort()[:10]]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("n_irrelevant", "kinds"), [(5, ["relevant", "irrelevant", "both"]), (0, ["relevant"])]
+)
+def test_the_swap_view_rebuilds_from_the_kinds_of_unit_that_there_are(digits, n_irrelevant, kinds):
+    app = visit("inspect_run", run=saved(digits, "hybrid", n_irrelevant=n_irrelevant).id, view="swap")
+    assert re.findall("<bdi>(.*?)</bdi>", markup(app)) == ["input", *"0123456789", "input", *kinds]
+    assert len(app.get("download_button")) == 6
+
+
+def test_the_copy_stays_until_the_visitor_catches_up(digits):
+    checkpointer = saved(digits, "hybrid")
+    app = visit("inspect_run", run=checkpointer.id, view="mistakes")
+    assert "Catch up" not in [button.label for button in app.button]
+    checkpointer.run.trainer.change({"epochs": 5, "learning_rate": 0.5})
+    checkpointer.run.train(measure=False)
+    checkpointer.save(force=True)
+    assert "A copy, at epoch 2." in text(checked(app))
+    assert "A copy, at epoch 5." in text(press(app, "Catch up")) and not app.warning
+
+
+def test_the_joint_models_graphs_are_those_that_it_trains_on(digits):
+    checkpointer = saved(digits, "mfa-hybrid", learning_rate=0.5)
+    shown = text(visit("graphs", run=checkpointer.id))
+    counts = tuple(map(int, re.findall(r"classes: (\d+) edges", shown)))
+    assert counts == trace_update(checkpointer.run).explanation.graphs.edge_counts()
+    assert "distances on the answers of all its relevant units" in shown
 
 
 def test_the_graphs_follow_their_controls_and_the_link(digits):

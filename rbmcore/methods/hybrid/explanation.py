@@ -20,9 +20,10 @@ PERSISTENT_REMARK = (
     "Each chain keeps its class, so no $y^-$ is drawn: a class's units learn from its rows and unlearn its"
     " own chains, while the irrelevant units learn from every row."
 )
-REPAINTING = (
-    "Both kinds of unit paint {} $x^-$, with the class held fixed (Luo eq. 12)."
-    " Each class $k$'s units answer it with $h^-$, and the irrelevant units with $g^-$."
+REPAINTING = "Both kinds of unit paint {} $x^-$, with the class held fixed (Luo eq. 12)."
+ANSWERS = (
+    "Every class $k$'s units answer $x^-$ with $h^-$, class after class in the picture, and the irrelevant"
+    " units answer with $g^-$."
 )
 
 
@@ -54,11 +55,18 @@ def _add_chain_steps(told: Explanation, chain: HybridChain, temperature: float) 
             told.add_samples(coins, chain.start, *samples, label="y")
         told.add(
             f"Gibbs step {number}",
-            rf"\begin{{gathered}}{down} \\[0.3em] {up}\end{{gathered}}",
+            down,
             AGAIN if number > 1 else REPAINTING.format(told.negative),
             *samples * (number > 1),
             Layer(f"x⁻, step {number}", step.x, visible=True),
         )
+    told.add(
+        "Answers",
+        up,
+        ANSWERS,
+        Layer("relevant h⁻, all classes", chain.input_negative.flatten(1).sigmoid()),
+        Layer("irrelevant g⁻", chain.g_negative),
+    )
     if chain.start is not None:  # a persistent chain keeps its class
         told.remark = PERSISTENT_REMARK
         return

@@ -18,8 +18,17 @@ CRITERIA = {"lam": 0.1, "mu": 30, "dip": 20, "k1": 3, "k2": 20}
 
 
 def _own_data_defaults(data: Dataset, schedule: dict[str, Any]) -> dict[str, Any]:
+    """The hybrid's. λ grows with the discriminative term that it works beside.
+
+    μ is larger on a standardised table, whose learning rate is a fifth of that on other data.
+    """
     hybrid = HYBRID.own_data_defaults(data, schedule)
-    return hybrid | {"dip": (schedule | hybrid)["epochs"] // 3}
+    is_standardised = data.image_shape is None and data.visible == "gaussian"
+    return hybrid | {
+        "lam": max(hybrid["alpha"] / 200, CRITERIA["lam"]),
+        "mu": CRITERIA["mu"] * (5 if is_standardised else 1),
+        "dip": (schedule | hybrid)["epochs"] // 3,
+    }
 
 
 def _hybrid_epochs(settings: Any) -> tuple[str, int]:
@@ -38,6 +47,7 @@ METHODS = [
         estimator_path=f"{__name__}.estimator:MFAHybridRBM",
         settings=(LAM, MU, DIP, *NEIGHBOURS, *HYBRID.settings),
         defaults={**HYBRID.defaults, **CRITERIA},
+        extends=HYBRID.name,
         own_data_defaults=_own_data_defaults,
         twins={**HYBRID.twins, "plain-hybrid": Twin("plain hybrid", {"lam": 0.0, "mu": 0.0})},
         off={"lam": 0},

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rbmcore.data.catalogue import DEFAULT_DATASET
 from rbmcore.errors import InputError
@@ -13,6 +14,7 @@ from rbmcore.training.run import Run
 from rbmcore.training.settings import SETTINGS
 from rbmcore.ui.address import left_out, linked_value
 from rbmcore.ui.datasets import key_of, open_data
+from rbmcore.ui.downloads import export_button
 from rbmcore.ui.graphs import view
 from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.presenting import hidden
@@ -50,9 +52,10 @@ def _linked_k(name: str) -> list[int]:
         return []
 
 
-def _controls(inspected: InspectedRun, n_rows: int) -> dict[str, Any]:
+def _controls(
+    inspected: InspectedRun, n_rows: int, notes: DeltaGenerator, row: DeltaGenerator
+) -> dict[str, Any]:
     settings, scope, chosen = inspected.run.settings, f"graphs.{inspected.key}", {}
-    notes, row = st.container(), st.container(horizontal=True, gap="medium")
 
     def control(widget: Any, name: str, values: Any, default: Any, **more: Any) -> None:
         with notes:
@@ -106,10 +109,13 @@ def show(inspected: InspectedRun | None) -> None:
         inspected.memo["dataset"] = key_of(run.data)
     if st.query_params.get("dataset") != inspected.memo["dataset"]:
         st.query_params["dataset"] = inspected.memo["dataset"]
-    chosen = _controls(inspected, len(y))
+    notes, row = st.container(), st.container(horizontal=True, gap="medium", vertical_alignment="center")
+    chosen = _controls(inspected, len(y), notes, row)
     batch = Labelled(x[: chosen["rows"]], y[: chosen["rows"]])
-    points = run.model.features(batch.x) if view.is_on_hidden(run.settings) else batch.x
+    points = batch.x if view.space_of(run.settings) == "x" else run.model.deciding_features(batch.x)
     graphs = batch_graphs(points, batch.y, chosen["criterion"], chosen["k1"], chosen["k2"])
+    with row:
+        export_button(view.export_menu(batch, graphs, run.data), inspected.title)
     view.show(batch, graphs, run.data, "var(--graph-height)")
     equation, sentence = view.explained(chosen["criterion"], run.settings)
     st.latex(equation)

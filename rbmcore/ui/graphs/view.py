@@ -1,5 +1,7 @@
 """The within-class and between-class graphs of a batch."""
 
+from functools import partial
+
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
@@ -10,6 +12,9 @@ from rbmcore.training.settings import Settings
 from rbmcore.ui.layout import array, drawing_html, figure_html
 from rbmcore.ui.panels import side_by_side
 from rbmcore.viz.batch_graphs import BETWEEN, WITHIN, adjacency, graph_picture
+from rbmcore.viz.exports.figures import FIGURE_FORMATS
+from rbmcore.viz.exports.graphs import graphs_figure
+from rbmcore.viz.exports.menu import Export
 
 MAX_DRAWN = 150
 CRITERIA = {"mfa": "MFA", "hkmfa": "MFA with the heat kernel", "fda": "FDA"}
@@ -30,18 +35,24 @@ SENTENCES = {
     "hkmfa": r"The edges of marginal Fisher analysis (MFA) within ($A^w$) and between ($A^b$) classes,"
     r" weakened by their length (Xie eq. 20 and 21). $\tau$ is the edges' mean squared length.",
 }
+SPACES = {"h": "its features", "s": "the answers of all its relevant units,"}
 
 
-def is_on_hidden(settings: Settings) -> bool:
-    return settings.used().get("graph_space") == "hidden"
+def space_of(settings: Settings) -> str:
+    """The symbol of what a run's graphs measure distances on: inputs x, features h, or relevant units s."""
+    used = settings.used()
+    if "n_relevant" in used and METHODS[settings.method].criterion:
+        return "s"
+    return "h" if used.get("graph_space") == "hidden" else "x"
 
 
 def explained(criterion: str, settings: Settings) -> tuple[str, str]:
     """The graphs' equation and a sentence on it, in the space where this run measures its distances."""
-    equation, sentence = EQUATIONS[criterion], SENTENCES[criterion]
-    if criterion == "fda" or not is_on_hidden(settings):
+    equation, sentence, space = EQUATIONS[criterion], SENTENCES[criterion], space_of(settings)
+    if criterion == "fda" or space == "x":
         return equation, sentence
-    return equation.replace("x_i - x_j", "h_i - h_j"), f"{sentence} This run measures distances on $h$."
+    equation = equation.replace("x_i - x_j", f"{space}_i - {space}_j")
+    return equation, f"{sentence} This run measures distances on {SPACES[space]} ${space}$."
 
 
 def criterion_of(settings: Settings) -> str:
@@ -60,6 +71,14 @@ def both_graphs_html(
     return drawing_html(
         title, "{} edges within, {} between.".format(*graphs.edge_counts()), uri, height, colour
     )
+
+
+def export_menu(batch: Labelled, graphs: Graphs, data: Dataset) -> dict[str, Export]:
+    x, y = array(batch.x[:MAX_DRAWN]), array(batch.y[:MAX_DRAWN])
+    within, between = (array(edges[:MAX_DRAWN, :MAX_DRAWN]) for edges in graphs)
+    return {
+        "graphs": Export("Both graphs", FIGURE_FORMATS, partial(graphs_figure, x, y, data, within, between))
+    }
 
 
 def show(batch: Labelled, graphs: Graphs, data: Dataset, height: str) -> None:

@@ -9,7 +9,6 @@ from torch import Tensor
 from rbmcore.models import generation
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.sampling import SWEEPS
-from rbmcore.models.swap import swap_table
 from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.training.methods import METHODS
 from rbmcore.training.monitor import subsample
@@ -17,11 +16,11 @@ from rbmcore.ui.address import linked_buttons, linked_value, linked_widget
 from rbmcore.ui.inspect.one_input import pick_row
 from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.layout import array, class_names, columns, figure
-from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.sheets import sheet
+from rbmcore.viz.swaps import classes_around
 
 STEPS = (1, 5, 20, 100, 500, 1000)
-CHAINS, MAX_CLASSES, AVERAGED_ROWS = 5, 10, 2000
+CHAINS, AVERAGED_ROWS = 5, 2000
 PICKED, NOISE, MEANS = "row", "noise", "means"
 STARTS = {PICKED: "This row", NOISE: "Noise", MEANS: "Class means"}
 SEEDS = 1000
@@ -57,25 +56,6 @@ def _step_names(shown: dict[int, Tensor]) -> list[str]:
     return [f"step {step}" if step else "start" for step in shown]
 
 
-def _partial(inspected: InspectedRun, model: BoltzmannModel, x: Tensor, y: Tensor) -> None:
-    parts = {"the row": x} | generation.partial_reconstructions(model, x, y)
-    picture = sheet(array(torch.cat(list(parts.values())))[None], inspected.run.data, columns=list(parts))
-    hint = "The relevant units are those of the row's true class. The irrelevant ones should bring the rest."
-    figure("Rebuilt from each kind of unit", hint, picture, STRIPS if picture.strips else "5.5rem")
-
-
-def _swapped(inspected: InspectedRun, model: BoltzmannModel, x: Tensor, y: Tensor, labels: Tensor) -> None:
-    data, rows = inspected.run.data, swap_table(model, x, labels)[0]
-    picture = sheet(array(rows)[None], data, columns=class_names(data, labels))
-    hint = "The irrelevant units stay as the row set them. The less changes, the more of the row they hold."
-    if not model.unit_groups():
-        hint = "The model rebuilds the row again and again, with each label held in turn."
-    figure("The same row under each label", hint, picture, STRIPS if picture.strips else "5rem")
-    if not picture.strips:
-        change = mosaic(array(rows - rows[labels == y]), data, len(labels))
-        figure("", "What each label adds (red) and takes away (blue), against the row's own.", change, "5rem")
-
-
 def _classes(
     inspected: InspectedRun, model: BoltzmannModel, x: Tensor, labels: Tensor, how: Sampling, hold: bool
 ) -> None:
@@ -105,20 +85,16 @@ def _classes(
         )
     else:
         hint = "Only the label is held. Long chains may fade, since CD shapes the model only near the data."
-    figure("Each class, by Gibbs sampling", hint, picture, STRIPS if picture.strips else "14rem")
+    figure("Each class, by Gibbs sampling", hint, picture, STRIPS if picture.strips else "20rem")
 
 
 def _by_label(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampling, hold: bool) -> None:
     n_classes = inspected.run.data.n_classes
     x, y = (values[[row]] for values in inspected.evaluation.rows)
-    first = max(min(int(y) - int(y) % MAX_CLASSES, n_classes - MAX_CLASSES), 0)
-    labels = torch.arange(first, min(first + MAX_CLASSES, n_classes), device=y.device)
+    labels = classes_around(y, n_classes)
     if len(labels) < n_classes:
         st.caption(f"Of the {n_classes} classes, the {len(labels)} around the picked row's are shown.")
     _classes(inspected, model, x, labels, how, hold)
-    if model.unit_groups():
-        _partial(inspected, model, x, y)
-    _swapped(inspected, model, x, y, labels)
 
 
 def _chains(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampling) -> None:

@@ -95,7 +95,7 @@ def show_negative_labels(
 ) -> None:
     """The vote on y⁻, for the rows whose own class it doubts most. `persistent` chains have no such row."""
     drawn = negative.probabilities.argmax(1) if negative.y is None else negative.y
-    doubt = 1 - negative.probabilities.gather(1, batch.y[:, None])[:, 0] + (drawn != batch.y)
+    doubt = 1 - negative.probabilities.gather(1, batch.y[:, None])[:, 0]
     rows = (
         batch.few(_room(data)) if persistent else doubt.argsort(descending=True, stable=True)[: _room(data)]
     )
@@ -111,7 +111,7 @@ def show_negative_labels(
         f'<span class="new">{kind} y⁻</span><div>{_texts(class_names(data, drawn[rows]))}</div></div>'
     )
     about = (
-        "These are the rows that it doubts most. "
+        "These are the rows whose own class gets the least of it, the least first. "
         f"y⁻ differs from y in {int((drawn != batch.y).sum())} of the batch's {len(drawn)} rows."
     )
     if persistent:

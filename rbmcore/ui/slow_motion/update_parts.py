@@ -12,10 +12,10 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.probes.trace import FILTERS, RATE, RATES, Trace
 from rbmcore.ui.layout import array, figure_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.viz.mosaic import fitted_mosaic
+from rbmcore.viz.mosaic import Mosaic, fitted_mosaic, mosaic
 from rbmcore.viz.palette import GROUP_COLOURS
 
-UNITS = 24
+UNITS, ACROSS = 24, 6
 HEIGHT = "max(11rem, 100vh - 35rem)"
 
 
@@ -26,10 +26,9 @@ class Slide(NamedTuple):
     draw: Callable[[], None]
 
 
-Part = tuple[str, Tensor, slice, str]
-"""A title, one row a unit, the units that it is about, and a colour."""
+Part = tuple[str, Tensor, Collection[str]]
+"""A title, one row a unit, and the kinds of unit that it is about."""
 
-EVERY = slice(None)
 CD, OPTIMISER = ("data", "model"), ("decay", "momentum")
 
 
@@ -59,14 +58,31 @@ def _in_this_update(trace: Trace, names: Collection[str]) -> str:
     return f"\n\nIn this update: {', '.join(listed)}.{centring}"
 
 
-def _draw(data: Dataset, items: list[Part], caption: str = "") -> None:
+def _lengths(trace: Trace, rows: Tensor, groups: Collection[str]) -> str:
+    """The mean length for each kind of unit apart, so that a term has the same figure on every slide."""
+    lengths = {group: float(rows[trace.groups[group]].norm(dim=1).mean()) for group in groups}
+    return ", ".join(f"{length:.2g} {group * (len(groups) > 1)}".strip() for group, length in lengths.items())
+
+
+def _picture(trace: Trace, data: Dataset, rows: Tensor, groups: Collection[str]) -> tuple[Mosaic, int]:
+    """An even spread of the units and how many those are. Two kinds of unit get equal, labelled shares."""
+    kinds = [array(rows[trace.groups[group]]) for group in groups]
+    each = min(UNITS // len(kinds), *map(len, kinds))
+    each -= each % ACROSS if len(kinds) > 1 and each > ACROSS else 0
+    shown = np.concatenate([kind[np.linspace(0, len(kind) - 1, each).round().astype(int)] for kind in kinds])
+    if len(kinds) == 1:
+        return fitted_mosaic(shown, data, aspect=1.5), each
+    return mosaic(shown, data, min(each, ACROSS), labels=list(groups)), len(shown)
+
+
+def _draw(trace: Trace, data: Dataset, items: list[Part], caption: str = "") -> None:
     cells = []
-    for title, rows, units, colour in items:
-        if len(rows := rows[units]):
-            shown = np.unique(np.linspace(0, len(rows) - 1, UNITS).round().astype(int))
-            hint = f"Mean length {float(rows.norm(dim=1).mean()):.3g}. {len(shown)} of {len(rows)} units."
-            picture = fitted_mosaic(array(rows[shown]), data, aspect=1.5)
-            cells.append(figure_html(title, hint, picture, HEIGHT, colour))
+    for title, rows, groups in items:
+        picture, count = _picture(trace, data, rows, groups)
+        total = sum(len(rows[trace.groups[group]]) for group in groups)
+        hint = f"Mean length {_lengths(trace, rows, groups)}. {count} of {total} units."
+        colour = GROUP_COLOURS.get(next(iter(groups)), "") if len(groups) == 1 else ""
+        cells.append(figure_html(title, hint, picture, HEIGHT, colour))
     side_by_side(cells)
     st.caption(
         f"{caption} Red is positive and blue negative. Each picture has its own scale: compare the lengths."
@@ -82,9 +98,9 @@ def contrast(trace: Trace, data: Dataset) -> Slide:
             "persistent contrastive divergence (PCD), which is not in the papers",
         )
     items = [
-        ("Towards the data", trace.parts["data"], EVERY, ""),
-        (f"Away from the {negatives}", trace.parts["model"], EVERY, ""),
-        (f"Their sum: the {told.rule} step", trace.contrastive, EVERY, ""),
+        ("Towards the data", trace.parts["data"], trace.groups),
+        (f"Away from the {negatives}", trace.parts["model"], trace.groups),
+        (f"Their sum: the {told.rule} step", trace.contrastive, trace.groups),
     ]
     sentence = (
         f"Each filter moves towards the rows $x$ that switched it on, and away from the {negatives} $x^-$"
@@ -95,37 +111,34 @@ def contrast(trace: Trace, data: Dataset) -> Slide:
         "Contrast",
         _step(trace, CD, rf"_{{\text{{{told.rule}}}}}"),
         sentence + _in_this_update(trace, CD),
-        partial(_draw, data, items),
+        partial(_draw, trace, data, items),
     )
 
 
 def parts(trace: Trace, data: Dataset) -> Slide:
     items: list[Part] = []
     told = trace.explanation
-    for group, units in trace.groups.items():
-        colour = GROUP_COLOURS.get(group, "")
-        items.append(
-            (told.rule + (f", {group} units" if group else "'s part"), trace.contrastive, units, colour)
-        )
-        items += [
-            (t.title, t.values, units, colour) for t in trace.terms.values() if t.title and group in t.latex
-        ]
+    for group in trace.groups:
+        items.append((told.rule + (f", {group} units" if group else "'s part"), trace.contrastive, [group]))
+        items += [(t.title, t.values, [group]) for t in trace.terms.values() if t.title and group in t.latex]
     names = trace.terms.keys() - OPTIMISER
     sentence = f"{told.remark} {told.negatives}{_in_this_update(trace, names)}"
-    return Slide("Parts", _step(trace, names), sentence, partial(_draw, data, items))
+    return Slide("Parts", _step(trace, names), sentence, partial(_draw, trace, data, items))
 
 
 def new_filters(trace: Trace, data: Dataset) -> Slide:
     change = trace.after - trace.before
     items = [
-        ("Before", trace.before, EVERY, ""),
-        ("The whole change", change, EVERY, ""),
-        ("After", trace.after, EVERY, ""),
+        ("Before", trace.before, trace.groups),
+        ("The whole change", change, trace.groups),
+        ("After", trace.after, trace.groups),
     ]
-    lengths = {trace.explanation.rule: trace.contrastive} | {
-        name: part for name, part in trace.parts.items() if name not in CD
+    lengths = {trace.explanation.rule: _lengths(trace, trace.contrastive, trace.groups)} | {
+        name: _lengths(trace, term.values, [group for group in trace.groups if group in term.latex])
+        for name, term in trace.terms.items()
+        if name not in CD
     }
-    listed = ", ".join(f"{name} {float(part.norm(dim=1).mean()):.2g}" for name, part in lengths.items())
+    listed = "; ".join(f"{name} {length}" for name, length in lengths.items())
     caption = f"Mean lengths of the parts: {listed}."
     caption += f" Their sum is the trainer's own update, to within {trace.mismatch:.0e}."
     lines = [
@@ -143,5 +156,5 @@ def new_filters(trace: Trace, data: Dataset) -> Slide:
         "New filters",
         r"\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}",
         sentence + _in_this_update(trace, OPTIMISER),
-        partial(_draw, data, items, caption),
+        partial(_draw, trace, data, items, caption),
     )
