@@ -14,17 +14,16 @@ from rbmcore.viz.units import unit_name
 EXCITING_COLUMNS, MOST_BARS = 3, 5
 
 
-def about_unit(frame: Frame, unit: int) -> Answer | None:
+def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: bool = True) -> Answer | None:
     if not 0 <= unit < len(frame.filters):
         return None
     weights, data = np.nan_to_num(frame.filters[unit]), frame.data
-    count = EXCITING_COLUMNS**2 if has_images(frame) else EXCITING_COLUMNS
-    exciting = frame.rows[np.argsort(-(frame.rows @ weights), kind="stable")[:count]]
-    pictures = [
-        ("Its weights", mosaic(weights[None], data, 1)),
-        ("The rows that excite it most", mosaic(exciting, data, EXCITING_COLUMNS, signed=False)),
-    ]
-    text = f"Norm {np.linalg.norm(weights):.2f}. Click to inspect it."
+    pictures = [("Its weights", mosaic(weights[None], data, 1))]
+    if with_rows:
+        count = EXCITING_COLUMNS**2 if has_images(frame) else EXCITING_COLUMNS
+        exciting = frame.rows[np.argsort(-(frame.rows @ weights), kind="stable")[:count]]
+        pictures += [("The rows that excite it most", mosaic(exciting, data, EXCITING_COLUMNS, signed=False))]
+    text = f"Norm {np.linalg.norm(weights):.2f}." + " Click to inspect it." * can_open
     return Answer(unit_name(frame.model, unit, data.class_names), text, pictures)
 
 

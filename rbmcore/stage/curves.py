@@ -55,12 +55,12 @@ def _round_step(span: float) -> float:
     return next(round(rung * size, 9) for rung in (1, 2, 5, 10, 20) if 5 * rung * size >= span)
 
 
-def _from_zero(lines: Sequence[Line]) -> Axis:
+def axis_from_zero(lines: Sequence[Line]) -> Axis:
     step = _round_step(top := max(_values(lines), default=1))
     return Axis(0, round(step * max(math.ceil(top / step), 1), 9), step)
 
 
-def _percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
+def percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
     """The story is often a few points high, so the first climb is left out. The stage says how low it was."""
     settled = [y for line in lines for x, y in line.points if x >= CLIMB * epoch or x == line.points[-1][0]]
     floor, peak = min(settled, default=0), max(_values(lines), default=100)
@@ -70,7 +70,7 @@ def _percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
 
 
 def _chart(frame: Frame, title: str, hint: str, lines: list[Line], axis: Axis | None = None) -> Curves:
-    return Curves(title, hint, lines, frame.marks, frame.planned_epochs, axis or _from_zero(lines))
+    return Curves(title, hint, lines, frame.marks, frame.planned_epochs, axis or axis_from_zero(lines))
 
 
 def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
@@ -82,7 +82,7 @@ def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
         hint = f"Dotted: 1-NN on the {frame.inputs} of {frame.subsample[0]} training rows."
     if frame.lacks_labels:
         hint = f"Dotted: 1-NN on the {frame.inputs} of {len(frame.rows)} labelled rows."
-    return _chart(frame, f"{title} on {rows}", hint, lines, _percent_axis(lines, frame.epoch))
+    return _chart(frame, f"{title} on {rows}", hint, lines, percent_axis(lines, frame.epoch))
 
 
 def accuracy_chart(frame: Frame, label: str = "", with_twins: bool = True) -> Curves:
