@@ -33,7 +33,7 @@ def _scores(trainer: Trainer, monitor: Monitor | None) -> dict[str, float]:
         assert rebuilt is not None
         scores = {"reconstruction_error": float((rebuilt - x).square().mean())}
         return scores | ({"accuracy": 1 - error_rate(model, x, y)} if isinstance(model, Classifier) else {})
-    scores = (monitor.measure(model, None) or [{}])[0]
+    scores = measured.scores if (measured := monitor.measure(model)) else {}
     if monitor.n_classes == 1:
         return {name: value for name, value in scores.items() if METRICS[name].family not in NEED_LABELS}
     return scores
