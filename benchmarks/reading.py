@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from rbmcore import load_dataset
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 
 
 def write_csv(path: Path, x: NDArray[Any], y: NDArray[Any]) -> None:

@@ -22,7 +22,9 @@ _PANEL = "Your own data (docs/own-data.md)"
 def _parameter(option: Field[Any]) -> inspect.Parameter:
     kind, choices = option.metadata["kind"], option.metadata["choices"]
     about = option.metadata["help"] + (f" One of {', '.join(choices)}." if choices else "")
-    metavar = "TEXT" if option.name == "not_missing" else {tuple: "COLUMN", bool: ""}.get(kind)
+    metavar = {"not_missing": "TEXT", "group": "COLUMN"}.get(
+        option.name, {tuple: "COLUMN", bool: ""}.get(kind)
+    )
     info = typer.Option(flag(option.name), help=about, metavar=metavar, rich_help_panel=_PANEL)
     annotation: Any = Annotated[(list[str] if kind is tuple else kind) | None, info]
     return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
@@ -51,10 +53,10 @@ def preview(data: "Dataset", as_json: bool = False) -> str:
         raise InputError(f"--preview is for your own files. `rbmcore data` describes {data.name}.")
     counts = class_counts(data)
     if as_json:
-        return json.dumps(detected(data) | {"classes": counts, "notes": data.preprocessing["notes"]})
+        return json.dumps(detected(data) | {"classes": counts, "notes": data.preprocessing.notes})
     classes = [f"{name} ({train} + {test})" for name, train, test in counts[:_SHOWN_CLASSES]]
     if len(counts) > _SHOWN_CLASSES:
         classes.append(f"and {len(counts) - _SHOWN_CLASSES} more")
     facts = detected(data) | {"classes": ", ".join(classes)}
     lines = [data.name, *(f"  {name + ':':15}{value}" for name, value in facts.items())]
-    return "\n".join(lines + [f"  {'note:':15}{note}" for note in data.preprocessing["notes"]])
+    return "\n".join(lines + [f"  {'note:':15}{note}" for note in data.preprocessing.notes])

@@ -88,7 +88,7 @@ def finish(
     problem = save(force=True)
     result = run.summary() | {"run": checkpointer.id if checkpointer and not problem else None}
     if run.data.is_own:
-        result["notes"] = run.data.preprocessing.get("notes", [])
+        result["notes"] = run.data.preprocessing.notes
     result["warning"] = lopsided_warning(run.data, run.settings, as_flags=True)
     print(json.dumps(result) if as_json else describe(result))
     warn(filter(None, [result["warning"]]))

@@ -176,7 +176,9 @@ def load_dataset(
     (1438, 64)
     """
     if _is_path(name):
-        from rbmcore.data.readers import read_dataset
+        from rbmcore.data.preparation.assemble import (
+            read_dataset,  # pandas, which the catalogue need not wait for
+        )
 
         return read_dataset(name, **options)
     entry = find_entry(str(name), otherwise=", or give the path of your own file")

@@ -1,13 +1,14 @@
 """The one form in which every dataset reaches the trainer and the app."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rbmcore.data.preprocessing import Preprocessing
 
 Rows = NDArray[np.float32]
 Labels = NDArray[np.int64]
@@ -37,10 +38,8 @@ class Dataset:
     visible: str = "bernoulli"
     """The visible units that suit the values: "bernoulli" for 0..1, "gaussian" for standardised."""
     feature_names: tuple[str, ...] | None = None
-    preprocessing: Mapping[str, Any] = field(default_factory=dict)
-    """How a user's file became these rows, as JSON-ready values. Empty for the catalogue's datasets."""
-    published_scaling: Mapping[str, Any] | None = None
-    """How the values of a catalogue dataset's published files became these rows, where they changed."""
+    preprocessing: Preprocessing = Preprocessing()  # noqa: RUF009
+    """How raw rows became these. A catalogue dataset has only the scaling of its published files."""
     x_unlabelled: Rows | None = None
     """Further training rows, which have no label."""
     groups: Labels | None = None
@@ -57,7 +56,7 @@ class Dataset:
     @property
     def is_own(self) -> bool:
         """Whether the rows come from a user's own file, whatever its name."""
-        return bool(self.preprocessing)
+        return self.preprocessing.source is not None
 
     @property
     def n_features(self) -> int:

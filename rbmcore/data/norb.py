@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from rbmcore.data import sources
 from rbmcore.data.dataset import Dataset, Labels, Rows
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.published import Bytes, checked_labels, reading
 from rbmcore.data.scaling import fit_scaling, scale_rows
 
@@ -86,14 +87,12 @@ def _part(images: Path, labels: Path, shrink: Callable[[Bytes], Rows]) -> tuple[
 def _load(name: str, shrink: Callable[[Bytes], Rows], image_shape: tuple[int, ...] | None) -> Dataset:
     paths = sources.NORB.paths
     x_train, y_train = _part(paths[0], paths[1], shrink)
-    standardise = {"scaling": fit_scaling(x_train, "standard")}
+    standardise = Preprocessing(scaling=fit_scaling(x_train, "standard"))
     x_train = scale_rows(x_train, standardise)
     x_test, y_test = _part(paths[2], paths[3], shrink)
     x_test = scale_rows(x_test, standardise)
     parts = x_train, y_train, x_test, y_test
-    return Dataset(
-        name, *parts, CLASS_NAMES, image_shape, "gaussian", published_scaling=standardise["scaling"]
-    )
+    return Dataset(name, *parts, CLASS_NAMES, image_shape, "gaussian", preprocessing=standardise)
 
 
 def load_norb() -> Dataset:

@@ -1,21 +1,30 @@
 """How raw rows become a model's rows: fitted once on the training data, and saved with the model."""
 
-import json
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rbmcore.data import migrations
 from rbmcore.data.dataset import Dataset, Rows
-from rbmcore.data.scaling import BOUNDED, SCALINGS, UNSCALED, divided_by, scale_rows
+from rbmcore.data.preparation.detection import with_image_traits
+from rbmcore.data.preparation.encoding import model_rows, typical_values
+from rbmcore.data.preparation.matching import match_roles
+from rbmcore.data.preparation.rows import checked, raw_rows
+from rbmcore.data.preprocessing import Preprocessing
+from rbmcore.data.readers.formats import read_table
+from rbmcore.data.readers.options import TEXT_OPTIONS, ReadOptions, flag
+from rbmcore.data.scaling import unscale_rows
 from rbmcore.errors import InputError
+from rbmcore.records import FAULTS, check_format, unreadable, validated
 
-FORMAT_VERSION = 1
-_COLUMN_KEYS = ("features", "columns", "label", "label_columns", "id_column", "categories", "fill")
-_IMAGE_KEYS = ("image_files", "decoded_shape", "background", "levels")
+FORMAT_VERSION = 2
+_OPTIONS = (*TEXT_OPTIONS, "label", "ignore", "missing")
+_SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +37,9 @@ class NewRows:
     """The id column's values, image files' names, a DataFrame's index, or else row numbers from 1."""
     id_name: str
     notes: tuple[str, ...]
-    """What was ignored, converted or guessed, a sentence each."""
+    """What was ignored or converted, a sentence each."""
+    filled: NDArray[np.bool_]
+    """Whether each row had a missing value, which was filled."""
 
 
 @dataclass(frozen=True)
@@ -41,145 +52,115 @@ class Preprocessor:
     """
 
     class_names: tuple[str, ...]
+    """As the training file spells them. Empty for a model that was fitted without labels."""
     feature_names: tuple[str, ...] | None
     image_shape: tuple[int, ...] | None
     n_features: int
     visible: str = "bernoulli"
-    scaling: Mapping[str, Any] = field(default_factory=UNSCALED.copy, repr=False)
-    transpose: tuple[int, ...] | None = None
-    """The shape of the raw images, where they are transposed."""
-    table: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """The training table's `columns`, and those that were its `features`, `label` and `id_column`.
+    preprocessing: Preprocessing = field(default=Preprocessing(), repr=False)
 
-    Where there are any: its `categories` by column, and the value to `fill` each column's gaps with.
-    """
-    images: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """How the training images were decoded. Empty unless they were image files."""
+    def __post_init__(self) -> None:
+        """Complete the record with the names and sizes, so that the readers need nothing else."""
+        fitted = self.preprocessing
+        whole = fitted.without_origin().updated(
+            n_features=self.n_features,
+            features=fitted.features or self.feature_names or [],
+            decoded_shape=fitted.decoded_shape or fitted.transpose or self.image_shape,
+        )
+        if not fitted.fill and fitted.scaling.kind == "standard":  # whose offsets are the training means
+            means = np.broadcast_to(fitted.scaling.offset, self.n_features)
+            whole = whole.updated(fill=typical_values(means[None], whole))
+        object.__setattr__(self, "preprocessing", whole)
 
     @classmethod
     def of(cls, data: Dataset) -> "Preprocessor":
-        """The preprocessor that made a dataset's rows."""
-        fitted = data.preprocessing
-        table = {"features": list(data.feature_names)} if data.feature_names else {}
-        return cls(
-            data.class_names,
-            data.feature_names,
-            data.image_shape,
-            data.n_features,
-            data.visible,
-            dict(fitted.get("scaling") or data.published_scaling or UNSCALED),
-            tuple(fitted["transpose"]) if fitted.get("transpose") else None,
-            table | {key: fitted[key] for key in _COLUMN_KEYS if key in fitted},
-            {key: fitted[key] for key in _IMAGE_KEYS if key in fitted},
-        )
+        """The preprocessor that made a dataset's rows.
+
+        What a catalogue dataset or an older record lacks is found from a sample of the training rows.
+        """
+        fitted = migrations.with_what_0_1_implied(data.preprocessing)
+        raw = unscale_rows(data.x_train[:: math.ceil(len(data.x_train) / _SAMPLE_ROWS)], fitted)
+        if not fitted.fill:
+            fitted = fitted.updated(fill=typical_values(raw, fitted))
+        shape = fitted.decoded_shape or fitted.transpose or data.image_shape
+        if shape and "paper" not in fitted.model_fields_set:
+            fitted = with_image_traits(fitted, raw.round(4), shape)
+        sizes = data.feature_names, data.image_shape, data.n_features
+        return cls(data.class_names, *sizes, data.visible, fitted)
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """The labels in their own type: integers, floats, Booleans or text. A code such as 007 is text."""
+        names, fitted = self.class_names, self.preprocessing
+        whole = r"[-+]?(0|[1-9][0-9]{0,17})"
+        kinds = {whole: int, whole + r"(\.[0-9]+)?": float, "(?i)true|false": lambda name: len(name) == 4}
+        for pattern, convert in () if fitted.text_labels or fitted.image_files else kinds.items():
+            if all(re.fullmatch(pattern, name) for name in names):
+                values = list(map(convert, names))  # type: ignore[call-overload]
+                if len(set(values)) == len(names):
+                    return np.array(values)
+        return np.array(names, dtype=object)
 
     def record(self) -> dict[str, Any]:
         """JSON-ready values, for `from_record`."""
-        return {"format": FORMAT_VERSION, **json.loads(json.dumps(asdict(self)))}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return values | {"format": FORMAT_VERSION, "preprocessing": self.preprocessing.record()}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Preprocessor":
         """The preprocessor whose `record()` this is. Anything else raises InputError."""
+        subject = "The model's preprocessing"
         try:
-            values: Any = {key: tuple(v) if isinstance(v, list) else v for key, v in record.items()}
-            is_newer = values.pop("format") > FORMAT_VERSION
-            if not is_newer and (found := cls(**values))._is_sound():
-                return found
-        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-            is_newer = False
-        if is_newer:
-            raise InputError("The model's preprocessing is from a newer RBM Lab. Upgrade to open it.")
-        raise InputError("The model's preprocessing is damaged. Export the model again.")
+            check_format(record["format"], FORMAT_VERSION, subject)
+            if record["format"] == 1:
+                record = migrations.preprocessor_from_format_1(dict(record))
+            if not (found := validated(cls, record))._is_consistent():
+                raise ValueError("its sizes disagree")
+        except (InputError, *FAULTS) as error:
+            raise unreadable(subject, error, "Export the model again.") from error
+        return found
 
-    def _is_sound(self) -> bool:
-        n, table = self.n_features, self.table
-        given = [self.image_shape, self.transpose, self.images.get("decoded_shape")]
-        shapes = [shape for shape in given if shape is not None]
-        offset, scale = (np.asarray(self.scaling[key]) for key in ("offset", "scale"))
-        features, categories = table.get("features", [""] * min(n, 10**6)), table.get("categories", {})
-        kinds = [str if name in categories else int | float for name in features]
-        black, white = self.images.get("levels", (0, 1))
+    def _is_consistent(self) -> bool:
+        n, fitted = self.n_features, self.preprocessing
+        shapes = filter(None, [self.image_shape, fitted.transpose, fitted.decoded_shape])
+        is_category = [name in fitted.categories for name in fitted.features or [""] * len(fitted.fill)]
+        distinct = [self.class_names, fitted.features, *fitted.categories.values()]
         return (
-            type(n) is int
-            and n > 0
-            and _are_names(self.class_names)
-            and (self.feature_names is None or _are_names(self.feature_names, n))
-            and all(len(s) in (2, 3) and math.prod(s) == n for s in shapes)
-            and all(type(side) is int and side > 0 for shape in shapes for side in shape)
+            n > 0
             and self.visible in ("bernoulli", "gaussian")
-            and self.scaling["kind"] in SCALINGS
-            and all(each.shape in ((), (n,)) and np.isfinite(each).all() for each in (offset, scale))
-            and bool((scale > 0).all())
-            and _are_names(features)
-            and set(categories) <= set(table.get("features", ()))
-            and all(_are_names(values, len(set(values))) for values in categories.values())
-            and sum(len(categories.get(name, [name])) for name in features) == n
-            and (
-                "fill" not in table
-                or all(isinstance(*pair) for pair in zip(table["fill"], kinds, strict=True))
-            )
-            and -math.inf < black < white < math.inf
-            and ("columns" not in table or _are_names(table["columns"]))
-            and ("columns" not in table or set(table["features"]) <= set(table["columns"]))
-            and _are_names(
-                [table.get("label", ""), table.get("id_column", ""), *table.get("label_columns", ())]
-            )
-            and self.images.get("background", 0) in (0, 255)
+            and all(len(shape) in (2, 3) and min(shape) > 0 and math.prod(shape) == n for shape in shapes)
+            and all(np.shape(each) in ((), (n,)) for each in (fitted.scaling.offset, fitted.scaling.scale))
+            and all(len(set(names)) == len(names) for names in distinct)
+            and len(self.feature_names or ()) in (0, n)
+            and len(fitted.encoded_features() or fitted.fill) in (0, n)
+            and all(values and name in fitted.features for name, values in fitted.categories.items())
+            and [isinstance(value, str) for value in fitted.fill] in ([], is_category)
+            and set(fitted.features) <= set(fitted.columns or fitted.features)
         )
 
-    def read(self, source: Any, **read_options: Any) -> NewRows:
+    def read(self, source: Any, *, scaled: bool = False, **read_options: Any) -> NewRows:
         """New rows, raw and with or without labels, in the model's units. No row is dropped.
 
-        `source` is a path, an upload, a DataFrame, a Series, a dict of columns, an array (dense or sparse)
-        or a nested list. `read_options` are those of `ReadOptions` that say how a file is laid out.
+        `source` is a path, an upload, a DataFrame, a Series, a dict of columns, an array (dense or sparse),
+        a nested list, or PIL images. `read_options` are those of `ReadOptions` that say how a file is laid
+        out. With `scaled`, the rows are in the model's units already, as a dataset's `x_test` is.
         """
-        # It imports pandas, which a model need not wait for.
-        from rbmcore.data.preparation.new_rows import NewRowReader
+        options, fitted = ReadOptions.of(read_options), self.preprocessing
+        if settled := [name for name in options.given() if name not in _OPTIONS]:
+            raise InputError(f"{flag(settled[0])} was settled when the model was trained. Leave it out.")
+        if options.missing == "drop":
+            raise InputError("New rows are never dropped. Fill or refuse their missing values (--missing).")
+        if scaled:
+            shape = fitted.decoded_shape and self.image_shape
+            fitted = Preprocessing(n_features=self.n_features, decoded_shape=shape)
+        options = replace(options, missing=(options.missing or "fill") if fitted.fill else "refuse")
 
-        reader = NewRowReader(self, read_options)
-        raw, notes = reader.read(source), reader.notes
-        fitted: dict[str, Any] = {"scaling": self.scaling, "transpose": self.transpose}
-        if raw.units == "pixels" and not self.images:
-            # Image files are upright and span 0..255, whatever the training rows did.
-            is_unit = self.visible == "bernoulli" or self.scaling["kind"] in BOUNDED
-            fitted = {"scaling": divided_by(255) if is_unit else self.scaling}
-        elif raw.units == "model" or (raw.units == "unsure" and self._is_scaled(raw.x)):
-            fitted = {"scaling": UNSCALED}
-            notes.append("The rows are in the model's units already, so they were not scaled again.")
-        with np.errstate(over="ignore"):
-            x = scale_rows(raw.x, fitted)
-            notes += self._range_notes(raw.x, fitted["scaling"])
-        if not np.isfinite(x).all():
-            raise InputError("A value is too far from the training values to scale. Look for outliers.")
-        ids = raw.ids or map(str, range(1, len(x) + 1))
-        return NewRows(x, tuple(ids), raw.id_name, tuple(dict.fromkeys(notes)))
-
-    def _is_scaled(self, x: NDArray[Any]) -> bool:
-        """Whether rows make sense in the model's units, and none in the raw ones."""
-        kind, offset, scale = (self.scaling[key] for key in ("kind", "offset", "scale"))
-        x = x[:: max(1, len(x) // 500)].astype(np.float64)
-        as_raw = (x - offset) / scale
-        if kind in BOUNDED:
-            is_unlike_raw = np.median(scale) >= 4 or np.median(as_raw) < -0.1
-            is_unit = x.min() >= 0 and 0 < x.max() <= 1
-            return bool(is_unit and is_unlike_raw and (kind == "pixels" or (x % 1).any()))
-        if kind == "none" or not (x % 1).any() or not 0.2 < np.sqrt(np.square(x).mean()) < 3:
-            return False
-        # Raw values scatter about their means. Standardised ones, scaled again, all lie below them.
-        return bool(x.min() < 0 and np.median(as_raw) < -1.5 and np.median(abs(x)) < -np.median(as_raw))
-
-    def _range_notes(self, x: NDArray[Any], scaling: Mapping[str, Any]) -> list[str]:
-        unclipped = scale_rows(x, {"scaling": {**scaling, "kind": "none"}})
-        if self.visible == "bernoulli" or scaling["kind"] in BOUNDED:
-            count = np.count_nonzero((unclipped < 0) | (unclipped > 1))
-            fate = ", and were clipped" * (scaling["kind"] in BOUNDED)
-            note = f"Values that lie beyond the training range{fate}: {count:,} of {x.size:,}."
-        else:
-            count = np.count_nonzero(abs(unclipped) > 10) * (scaling["kind"] != "none")
-            note = f"Values over ten deviations from the training mean: {count:,}. Check their units."
-        return [note] * bool(count)
-
-
-def _are_names(names: Any, count: int | None = None) -> bool:
-    is_list = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    return is_list and len(names) > 0 and count in (None, len(names))
+        table = read_table(source, options, fitted, labelled=False)
+        notes = list(table.notes)
+        rows = raw_rows(table, match_roles(table, fitted, self.class_names, options, notes), fitted, notes)
+        rows = checked(rows, options, fitted, is_training=False)
+        x = model_rows(rows.x, fitted, "new", notes)
+        if fitted.scaling.kind == "pixels" and not table.are_pixels and 0 < x.max() <= 1 / 254:
+            notes.append("Raw pixels run to 255, but none is above 1. For scaled rows, pass scaled=True.")
+        ids, filled = tuple(map(str, rows.ids)), rows.x.isna().any(axis=1).to_numpy()
+        return NewRows(x, ids, str(rows.ids.name), tuple(dict.fromkeys(notes)), filled)

@@ -67,7 +67,7 @@ def load_mnist(name: str = "mnist", n_rows: int | None = None) -> Dataset:
     """All of MNIST, or a fixed random draw of `n_rows` training and `n_rows` test images."""
     paths = sources.MNIST.paths
     train, test = _mnist_part(paths[0], paths[1], n_rows), _mnist_part(paths[2], paths[3], n_rows)
-    return Dataset(name, *train, *test, DIGIT_NAMES, (28, 28), published_scaling=divided_by(255))
+    return Dataset(name, *train, *test, DIGIT_NAMES, (28, 28), preprocessing=divided_by(255))
 
 
 def _table(path: Path, n_columns: int, largest: int) -> Bytes:
@@ -105,7 +105,7 @@ def load_pendigits_dyn() -> Dataset:
         *test,
         DIGIT_NAMES,
         feature_names=PEN_FEATURES,
-        published_scaling=divided_by(100),
+        preprocessing=divided_by(100),
     )
 
 

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from rbmcore.data import migrations
 from rbmcore.data.dataset import Dataset, digest_of
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.errors import InputError
 from rbmcore.records import NewerFormatError, check_format
 
@@ -39,8 +41,7 @@ def save_dataset(data: Dataset, folder: Path) -> None:
         "image_shape": data.image_shape,
         "visible": data.visible,
         "feature_names": data.feature_names,
-        "preprocessing": dict(data.preprocessing),
-        "published_scaling": data.published_scaling,
+        "preprocessing": data.preprocessing.record(),
     }
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -78,7 +79,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def open_dataset(folder: Path) -> Dataset:
     """The dataset that `save_dataset` wrote, checked against its fingerprint."""
-    record = read_record(folder)
+    record = migrations.dataset_from_formats_1_and_2(read_record(folder))
     try:
         arrays = load_file(folder / ARRAYS_FILE)
         data = Dataset(
@@ -88,8 +89,7 @@ def open_dataset(folder: Path) -> Dataset:
             image_shape=tuple(map(int, record["image_shape"])) if record["image_shape"] else None,
             visible=str(record["visible"]),
             feature_names=tuple(map(str, record["feature_names"])) if record["feature_names"] else None,
-            preprocessing=dict(record["preprocessing"]),
-            published_scaling=record.get("published_scaling"),
+            preprocessing=Preprocessing.model_validate(record["preprocessing"]),
             **{name: arrays.get(name) for name in _OPTIONAL_ARRAYS},
         )
         digests = record["fingerprint"], record.get("raw_digest")
@@ -109,7 +109,7 @@ def dataset_bytes(data: Dataset) -> int:
 def dataset_key(data: Dataset) -> str:
     """A folder name that differs whenever the rows, the names or the preprocessing do."""
     described = (data.name, data.class_names, data.image_shape, data.visible, data.feature_names)
-    text = json.dumps([data.fingerprint, described, dict(data.preprocessing)], sort_keys=True)
+    text = json.dumps([data.fingerprint, described, data.preprocessing.record()], sort_keys=True)
     return hashlib.sha256((text + (_raw_digest(data) or "")).encode()).hexdigest()[:32]
 
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rbmcore.data.scaling import UNSCALED
 from rbmcore.estimators.base import TrainedEstimator
-from rbmcore.estimators.scaling import Units
+from rbmcore.estimators.scaling import UNSCALED, Units
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import Settings
 from rbmcore.training.trainer import Trainer

@@ -16,11 +16,10 @@ from torch import Tensor
 
 from rbmcore.data.dataset import Labels
 from rbmcore.data.groups import find_groups
-from rbmcore.data.scaling import UNSCALED
 from rbmcore.errors import InputError
 from rbmcore.estimators.labels import check_minus_one, class_numbers, without_marker
 from rbmcore.estimators.raw_rows import RunUnits
-from rbmcore.estimators.scaling import Units, choose_units, scaled, unscaled
+from rbmcore.estimators.scaling import UNSCALED, Units, choose_units, scaled, unscaled
 from rbmcore.estimators.settings import TrainingRows, resolve_settings
 from rbmcore.models.module import TorchModule
 from rbmcore.training.learner import Task

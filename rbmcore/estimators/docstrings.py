@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
-from rbmcore.data.scaling import SCALINGS
+from rbmcore.data.preprocessing import SCALINGS
 from rbmcore.training.settings import SETTINGS
 
 Estimator = TypeVar("Estimator", bound=type)

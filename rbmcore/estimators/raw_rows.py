@@ -39,7 +39,7 @@ class RunUnits:
         return cls(Preprocessor.of(data), typical_size(x), x.mean(0), deviation)
 
     def check_columns(self, X: Any) -> None:
-        own, given = self.preprocessor.table.get("features"), getattr(X, "columns", ())
+        own, given = self.preprocessor.preprocessing.features, getattr(X, "columns", ())
         if own and set(own) <= set(map(str, given)):
             _refuse("This frame has the columns of the run's file, so its rows are taken to be raw.")
         shape: Any = getattr(X, "shape", ())
@@ -49,7 +49,7 @@ class RunUnits:
     def check_values(self, x: Any) -> None:
         if (size := typical_size(x)) > PLAINLY_LARGER * max(self.size, 1):
             _refuse(f"The run was trained on values near ±{self.size:.2g}, but these are near ±{size:.3g}.")
-        rows, scaling = dense_sample(x), self.preprocessor.scaling
+        rows, scaling = dense_sample(x), self.preprocessor.preprocessing.scaling.model_dump()
         rescaled = (rows - np.asarray(scaling["offset"])) / np.asarray(scaling["scale"])
         nats = self._log_density(rescaled) + log_jacobian(scaling, len(self.mean)) - self._log_density(rows)
         if np.median(nats) > max(NATS_A_VALUE * len(self.mean), NATS_IN_ALL / len(rows)):

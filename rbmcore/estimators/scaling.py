@@ -12,12 +12,14 @@ from sklearn.utils.extmath import row_norms
 from sklearn.utils.sparsefuncs import mean_variance_axis, min_max_axis
 
 from rbmcore.data.preparation.detection import choose_scaling, find_shape
+from rbmcore.data.preprocessing import BOUNDED, SCALINGS, Scaling
 from rbmcore.data.readers.options import ReadOptions
-from rbmcore.data.scaling import BOUNDED, SCALINGS, UNSCALED, fit_scaling, scale_rows
+from rbmcore.data.scaling import fit_scaling, scale_rows
 from rbmcore.errors import InputError
 from rbmcore.training.split import is_unit_range
 
 SMALLEST_IMAGE, SAMPLE_VALUES = 8, 2_000_000
+UNSCALED = Scaling().model_dump()
 
 
 class Units(NamedTuple):
@@ -53,19 +55,15 @@ def _is_standardised(sample: NDArray[Any], spans: NDArray[np.float64]) -> bool:
 
 def _fitted(x: Any, kind: str, extremes: NDArray[np.float64]) -> dict[str, Any]:
     """A sparse matrix is not shifted unless it must be, so that it stays sparse."""
+    is_one_hot = (extremes[0] == 0) & (extremes[1] == 1) & np.isin(dense_sample(x), (0, 1)).all(0)
     if not sparse.issparse(x):
-        scaling = fit_scaling(x, kind)
-    elif kind in BOUNDED:
-        scaling = fit_scaling(np.vstack([extremes, np.zeros(x.shape[1])]), kind)
-    else:
-        mean, variance = mean_variance_axis(x.astype(np.float64), 0)
-        deviation = np.sqrt(variance) * (extremes[1] > extremes[0])
-        scaling = fit_scaling(np.array([mean - deviation, mean + deviation]), kind)  # the same two moments
-        scaling["offset"] = 0.0
-    if kind == "standard":  # divided by its deviation, a rare category would outweigh the other columns
-        is_one_hot = (extremes[0] == 0) & (extremes[1] == 1) & np.isin(dense_sample(x), (0, 1)).all(0)
-        scaling["scale"] = np.where(is_one_hot, 1.0, scaling["scale"]).tolist()
-    return scaling
+        return fit_scaling(x, kind, is_one_hot).model_dump()
+    if kind in BOUNDED:
+        return fit_scaling(np.vstack([extremes, np.zeros(x.shape[1])]), kind).model_dump()
+    mean, variance = mean_variance_axis(x.astype(np.float64), 0)
+    deviation = np.sqrt(variance) * (extremes[1] > extremes[0])
+    same_moments = np.array([mean - deviation, mean + deviation])
+    return fit_scaling(same_moments, kind, is_one_hot).model_dump() | {"offset": 0.0}
 
 
 def choose_units(x: Any, kind: str | None, visible: str | None, *, is_stream: bool = False) -> Units:

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from rbmcore.data.dataset import Dataset, Labels
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.training.presets import method_defaults, resolve
 from rbmcore.training.settings import Settings, settings_of
 
@@ -57,7 +58,7 @@ def resolve_settings(
         class_names=tuple(map(str, rows.classes)),
         image_shape=rows.image_shape,
         visible=rows.visible,
-        preprocessing={"source": "X"},
+        preprocessing=Preprocessing(source="X"),
         x_unlabelled=rows.unlabelled,
     )
     return resolve(data, method, **given)

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from rbmcore import work
-from rbmcore.data.scaling import BOUNDED
+from rbmcore.data.preprocessing import BOUNDED
 from rbmcore.models.base import BoltzmannModel, Classifier, Model
 from rbmcore.models.familiarity import copy_numbers, sample_of
 from rbmcore.models.random_streams import RandomStreams
@@ -45,7 +45,7 @@ def rebuilt_rows(file: ModelFile, x: Tensor, y: Tensor) -> int:
     errors = [_from_directions(_directions(file), rows - mean)]
     if isinstance(model, BoltzmannModel) and few.any():
         errors += [_nearest(rows, _drawn(model, labels[few].clamp(min=0).unique()))]
-    if file.preprocessor.scaling["kind"] in BOUNDED and np.ndim(file.preprocessor.scaling["offset"]):
+    if (scaling := file.preprocessor.preprocessing.scaling).kind in BOUNDED and np.ndim(scaling.offset):
         errors += [_nearest(rows, torch.stack([x.amin(0), x.amax(0)]))]  # each column's least and greatest
     error = torch.stack(errors).amin(0)
     rebuilt = error <= CLOSE * lengths.median()

@@ -25,18 +25,20 @@ File = TypeVar("File", bound=ModelFile)
 
 def _one_hot_inputs(preprocessor: Preprocessor) -> dict[int, tuple[str, str]]:
     """The column and the value of each one-hot input, by its number."""
-    categories = preprocessor.table.get("categories", {})
+    categories = preprocessor.preprocessing.categories
     inputs = [
         (name, value)
-        for name in preprocessor.table.get("features", ())
-        for value in categories.get(name, [None])
+        for name in preprocessor.preprocessing.features
+        for value in categories.get(name) or [None]
     ]
     return {at: (name, value) for at, (name, value) in enumerate(inputs) if value is not None}
 
 
 def _absent(preprocessor: Preprocessor) -> Tensor:
     """A raw 0 in the model's units, for each input."""
-    return torch.from_numpy(scale_rows([[0] * preprocessor.n_features], {"scaling": preprocessor.scaling})[0])
+    return torch.from_numpy(
+        scale_rows([[0] * preprocessor.n_features], {"scaling": preprocessor.preprocessing.scaling})[0]
+    )
 
 
 def rare_categories(preprocessor: Preprocessor, task: Task) -> dict[int, tuple[str, str]]:
@@ -85,16 +87,15 @@ def _ignoring(model: Model, inputs: Tensor, absent: Tensor) -> Model:
 
 def _renamed(preprocessor: Preprocessor, rare: dict[int, tuple[str, str]]) -> Preprocessor:
     new = {category: PLACEHOLDER.format(at) for at, category in rare.items()}
-    table, names = dict(preprocessor.table), preprocessor.feature_names
-    table["categories"] = {
-        name: [new.get((name, v), v) for v in values] for name, values in table["categories"].items()
-    }
-    if "fill" in table:
-        table["fill"] = [
-            new.get(pair, pair[1]) for pair in zip(table["features"], table["fill"], strict=True)
-        ]
+    fitted, names = preprocessor.preprocessing, preprocessor.feature_names
+    fitted = fitted.updated(
+        categories={
+            name: [new.get((name, v), v) for v in values] for name, values in fitted.categories.items()
+        },
+        fill=[new.get((name, str(v)), v) for name, v in zip(fitted.features, fitted.fill, strict=False)],
+    )
     if names:
         names = tuple(
             f"{rare[at][0]}={new[rare[at]]}" if at in rare else name for at, name in enumerate(names)
         )
-    return replace(preprocessor, table=table, feature_names=names)
+    return replace(preprocessor, preprocessing=fitted, feature_names=names)

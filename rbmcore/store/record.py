@@ -103,9 +103,8 @@ class DataNote:
     @classmethod
     def of(cls, data: Dataset) -> "DataNote":
         known = data.name in CATALOGUE and not data.is_own
-        return cls(
-            data.name, data.fingerprint, dict(data.preprocessing), None if known else dataset_key(data)
-        )
+        preprocessing = data.preprocessing.record() if data.is_own else {}
+        return cls(data.name, data.fingerprint, preprocessing, None if known else dataset_key(data))
 
     @property
     def files(self) -> list[Path]:

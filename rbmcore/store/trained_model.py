@@ -50,7 +50,8 @@ class TrainedModel(ModelFile):
         calibration = calibrate(run.model, run.split.task, run.settings)
         known = cls(model, run.settings, Preprocessor.of(run.data), run.trainer.epoch, calibration)
         return replace(
-            known.learnt_from(_on_cpu(run.split.task)), sources=tuple(source_files(run.data.preprocessing))
+            known.learnt_from(_on_cpu(run.split.task)),
+            sources=tuple(source_files(run.data.preprocessing.record())),
         )
 
     def learnt_from(self, task: Task) -> "TrainedModel":

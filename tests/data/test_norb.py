@@ -38,8 +38,7 @@ def test_pairs_are_averaged_then_standardised_by_the_training_rows(arrays):
     assert np.array_equal(data.y_test, arrays[3])
     np.testing.assert_allclose(data.x_train, (train - train.mean(0)) / train.std(0), atol=1e-4)
     np.testing.assert_allclose(data.x_test, (test - train.mean(0)) / train.std(0), atol=1e-4)
-    for rows in (test, data.x_test):
-        np.testing.assert_allclose(Preprocessor.of(data).read(rows).x, data.x_test, atol=1e-4)
+    np.testing.assert_allclose(Preprocessor.of(data).read(test).x, data.x_test, atol=1e-4)
 
 
 def test_the_foveal_form_is_the_centre_and_the_rings_block_means():

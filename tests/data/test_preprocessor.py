@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from rbmcore import load_dataset
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.preprocessor import Preprocessor
 from rbmcore.errors import InputError
 from rbmcore.ui.your_data.draft import Upload
@@ -29,10 +30,10 @@ def stored(data):
 def shells(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("secret") / "shells.csv"
     FRAME.to_csv(path, index=False)
-    data = load_dataset(path, test=path)
+    data = load_dataset(path, test=path, group="none")
     if request.param == "format 1":
         kept = ("label", "features", "n_features", "scaling", "source", "options", "notes")
-        data = replace(data, preprocessing={key: data.preprocessing[key] for key in kept})
+        data = replace(data, preprocessing=Preprocessing(**{key: data.preprocessing[key] for key in kept}))
     return data
 
 
@@ -61,13 +62,12 @@ def test_rows_in_memory_and_in_other_formats(shells, tmp_path):
     rows = fitted.read(SHELLS[7:9].assign(extra="?"))
     assert (rows.ids, rows.id_name) == (("7", "8"), "index")
     assert rows.notes == ("Columns that were ignored: 'extra'.",)
-    assert np.array_equal(fitted.read(shells.x_test).x, shells.x_test)
+    assert np.array_equal(fitted.read(shells.x_test, scaled=True).x, shells.x_test)
 
 
 def test_rows_that_do_not_fit_are_refused(shells):
     for source, cause in [
         (SHELLS.drop(columns="mass"), "no column 'mass'"),
-        (SHELLS.assign(mass=None), "column 'mass': the value is missing"),
         (np.ones((2, 3)), "3 columns, but the model takes 4"),
         ([[1, 2], [3]], "not a table"),
         (SHELLS[:0], "no new rows"),
@@ -81,7 +81,15 @@ def test_a_record_holds_no_path_and_is_checked(shells):
     assert "secret" not in json.dumps(record)
     assert stored(shells) == Preprocessor.of(shells)
     changes = [{key: value} for key in record for value in ("x", -3, [[]]) if (key, value) != ("format", -3)]
-    for change in [*changes, {"scaling": record["scaling"] | {"scale": 0}}, {"format": 99}]:
+    inner = [
+        {"scaling": {"scale": 0}},
+        {"scaling": {"offset": [1, 2]}},
+        {"fill": [1]},
+        {"decoded_shape": [3, 3]},
+    ]
+    inner += [{"categories": {"mass": ["a"]}}, {"levels": [5, 5]}, {"columns": ["mass"]}]
+    changes += [{"preprocessing": record["preprocessing"] | each} for each in inner]
+    for change in [*changes, {"format": 99}]:
         with pytest.raises(InputError):
             Preprocessor.from_record(record | change)
 
@@ -90,10 +98,10 @@ def test_the_catalogue_takes_published_units_its_own_rows_and_images(tmp_path):
     data = load_dataset("digits")
     fitted, x, y = stored(data), data.x_test[:12], data.y_test[:12]
     assert not data.is_own
-    for raw in (x * 16, (x * 16).reshape(-1, 8, 8), np.c_[y, x * 16], np.c_[x * 16, y]):
+    for raw in (x * 16, (x * 16).reshape(-1, 8, 8), np.c_[x * 16, y]):
         assert np.array_equal(fitted.read(raw).x, x)
-    assert np.array_equal(fitted.read(x).x, x)
-    assert "not scaled again" in fitted.read(x).notes[0]
+    assert np.array_equal(fitted.read(x).x, x / 16)
+    assert np.array_equal(fitted.read(x, scaled=True).x, x)
     for at, row in enumerate(x):
         Image.fromarray((row * 255).round().astype("u1").reshape(8, 8)).save(tmp_path / f"{at}.png")
     rows = fitted.read(tmp_path)

@@ -4,20 +4,21 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from rbmcore.data import scaling
-from rbmcore.data.scaling import SCALINGS, fit_scaling, scale_rows
+from rbmcore.data import preprocessing
+from rbmcore.data.preprocessing import SCALINGS
+from rbmcore.data.scaling import fit_scaling, scale_rows
 from rbmcore.errors import InputError
 
 
 def fitted(x, kind):
-    return json.loads(json.dumps({"scaling": fit_scaling(x, kind), "n_features": x.shape[1]}))
+    return json.loads(json.dumps({"scaling": fit_scaling(x, kind).model_dump(), "n_features": x.shape[1]}))
 
 
 @pytest.mark.parametrize(
     ("kind", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler(clip=True))]
 )
 def test_column_scalings_agree_with_scikit_learn(kind, scaler, monkeypatch):
-    monkeypatch.setattr(scaling, "_BLOCK_VALUES", 10)
+    monkeypatch.setattr(preprocessing, "_BLOCK_VALUES", 10)
     train, new = np.random.default_rng(0).normal([0, 1e9, -5], [1, 1, 1e-4], (2, 50, 3))
     assert np.allclose(scale_rows(new, fitted(train, kind)), scaler.fit(train).transform(new), atol=1e-5)
 

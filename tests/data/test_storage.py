@@ -6,6 +6,7 @@ import pytest
 
 from rbmcore.data import storage
 from rbmcore.data.dataset import Dataset
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.storage import dataset_key, open_dataset, read_record, save_dataset
 from rbmcore.errors import InputError
 
@@ -14,7 +15,16 @@ from rbmcore.errors import InputError
 def data():
     x, y = np.arange(24, dtype=np.float32).reshape(6, 4), np.arange(6) % 2
     return Dataset(
-        "é.csv", x[::2], y[:3], x[1::2], y[3:], ("=a", "猫"), (2, 2), "gaussian", tuple("pqrs"), {"k": [1.5]}
+        "é.csv",
+        x[::2],
+        y[:3],
+        x[1::2],
+        y[3:],
+        ("=a", "猫"),
+        (2, 2),
+        "gaussian",
+        tuple("pqrs"),
+        Preprocessing(source="a", fill=[1.5]),
     )
 
 

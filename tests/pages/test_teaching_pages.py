@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.paths import home_dir
 from rbmcore.probes.trace import trace_update
 from rbmcore.store import Checkpointer, RunStore
@@ -58,7 +59,7 @@ def shaped(digits, kind):
     own = replace(
         digits,
         name=HOSTILE,
-        preprocessing={"source": kind},
+        preprocessing=Preprocessing(source=kind),
         x_train=digits.x_train[:404],
         y_train=digits.y_train[:404],
     )

@@ -1,1 +1,1 @@
-"""From what a file holds to a model's rows: the roles of columns, gaps, categories, classes and scaling."""
+"""From a `RawTable` to a model's rows. `assemble` shows the steps in order."""

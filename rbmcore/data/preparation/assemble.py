@@ -1,129 +1,172 @@
-"""From parsed files to a Dataset: the classes, the split, and a scaling fitted on the training rows."""
+"""From a user's file to a Dataset.
 
+The steps are: bytes to a frame (`read_table`), the columns' roles (`choose_roles`), raw rows (`raw_rows`),
+the split, and a fit on the training rows. A test file and new rows take the same steps, with `match_roles`
+in place of `choose_roles`, and with nothing fitted.
+"""
+
+import os
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.data.preparation.classes import alike_notes, codes, find_classes
-from rbmcore.data.preparation.detection import choose_scaling, choose_shape
-from rbmcore.data.preparation.encoding import encode, encoded_features, fit_encoding
-from rbmcore.data.preparation.faults import usable
-from rbmcore.data.preparation.roles import table_contents
-from rbmcore.data.preprocessor import Preprocessor
+from rbmcore.data.preparation import holding_out
+from rbmcore.data.preparation.classes import check_test_classes, find_classes, usable
+from rbmcore.data.preparation.detection import choose_scaling, choose_shape, with_image_traits
+from rbmcore.data.preparation.encoding import as_numbers, encode, fit_encoding, model_rows, scaled
+from rbmcore.data.preparation.matching import match_roles
+from rbmcore.data.preparation.roles import choose_roles
+from rbmcore.data.preparation.rows import RawRows, checked, raw_rows
+from rbmcore.data.preparation.spelling import alike_notes
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers import limits
-from rbmcore.data.readers.formats import Parsed
+from rbmcore.data.readers.formats import read_table
 from rbmcore.data.readers.names import listed, tidy
-from rbmcore.data.readers.options import TEST_SHARE, TEXT_OPTIONS, ReadOptions, flag
-from rbmcore.data.readers.samples import Contents, split_rows
+from rbmcore.data.readers.options import TEST_SHARE, ReadOptions
+from rbmcore.data.readers.parts import held_out_part
 from rbmcore.data.readers.table import RawTable
-from rbmcore.data.scaling import BOUNDED, fit_scaling, scale_rows
+from rbmcore.data.scaling import fit_scaling
 from rbmcore.errors import InputError
 
-_TABLE_OPTIONS = ("ignore", "include", "categorical", *TEXT_OPTIONS)
+
+class _Fit(NamedTuple):
+    fitted: Preprocessing
+    x: NDArray[Any]
+    """The training rows, encoded but not yet scaled."""
+    image_shape: tuple[int, ...] | None
+    visible: str
+    notes: list[str]
 
 
-def assemble(parsed: Parsed, test: Parsed | None, options: ReadOptions, unlabelled: Any = None) -> Dataset:
-    """`unlabelled` is a further source of rows, of any kind that `Preprocessor.read` takes."""
-    contents = _contents(parsed, test, options)
-    name, fitted, notes = contents.name, dict(contents.details), list(contents.notes)
-    notes += [f"Test file: {note}" for note in (test.notes if test else ()) if note not in notes]
-    train, spare = usable(contents.train, options, notes)
-    held = contents.test and usable(contents.test, options, notes, is_test=True)[0]
-    limits.check_size(name, len(train.x) + len(held.x if held else ()), train.x.shape[1])
-    classes = find_classes(replace(contents, train=train, test=held), notes)
-    if held is None:
-        train, held = map(train.take, split_rows(train.labels, options))
-        fitted["split"] = {"test_share": options.test_share or TEST_SHARE, "seed": options.split_seed or 0}
-    elif options.test_share or options.split_seed:
-        notes.append("The test rows were given, so the test share and the split's seed are not used.")
-    y, y_test = codes(train, classes), codes(held, classes)
-    classes = tuple(fitted.pop("class_names", classes))
+def read_dataset(path: str | os.PathLike[str], **options: Any) -> Dataset:
+    """Read a table, an NPZ or MATLAB file, or a folder or zip. See `ReadOptions` for the options."""
+    chosen = ReadOptions.of(options)
+    data = assemble(read_table(path, chosen), chosen, chosen.test, chosen.unlabelled)
+    return replace(data, preprocessing=data.preprocessing.updated(source=os.fspath(path)))
+
+
+def assemble(table: RawTable, options: ReadOptions, test: Any = None, unlabelled: Any = None) -> Dataset:
+    """`test` and `unlabelled` are further sources of rows: paths, or the app's uploads."""
+    notes = list(table.notes)
+    roles, chosen = choose_roles(table, options, notes)
+    train, held = _stated_parts(table, raw_rows(table, roles, chosen, notes), bool(test), notes)
+    train, spare = usable(train, options, chosen, notes)
+    classes = find_classes(train, chosen, held is None and not test, notes)
+    if held is None and not test:
+        train, held, groups = holding_out.split(train, options, notes)
+        split = {"test_share": options.test_share or TEST_SHARE, "seed": options.split_seed or 0}
+        fit = _fit(train, chosen.updated(split=split), options)
+    else:
+        if options.test_share or options.split_seed:
+            notes.append("The test rows were given, so the test share and the split's seed are not used.")
+        fit = _fit(train, chosen, options)
+        held = held or _further_rows(test, options, fit.fitted, classes, notes, labelled=True)
+        held = usable(held, options, fit.fitted, notes, classes)[0]
+        check_test_classes(held.labels, classes)
+        if len((kept := holding_out.without_test_rows(train, held, options, notes)).x) < len(train.x):
+            train, fit = kept, _fit(kept, chosen, options)
+        groups = holding_out.given_groups(train, held, options, notes)
+    limits.check_size(table.name, len(train.x) + len(held.x), train.x.shape[1])
+
+    fitted, notes = fit.fitted, notes + fit.notes
+    y, y_test = (pd.Index(classes).get_indexer(each.labels).astype(np.int64) for each in (train, held))
+    more = [spare.x] if len(spare.x) else []
+    if unlabelled:
+        as_new = replace(options, label=None, ignore=(), missing="fill")
+        rows = _further_rows(unlabelled, as_new, fitted, classes, notes, labelled=False)
+        more.append(checked(rows, as_new, fitted).x)
+    classes = table.class_names or classes
     if untested := [classes[at] for at in np.setdiff1d(y, y_test)]:
         notes.append(f"Classes with no test rows: {listed(untested)}.")
+    x_test = model_rows(held.x, fitted, "test", notes)
+    x_unlabelled = model_rows(pd.concat(more), fitted, "unlabelled", notes) if more else None
+    if x_unlabelled is not None:
+        notes.append(f"Unlabelled rows, which are never test rows: {len(x_unlabelled):,}.")
 
-    fitted |= fit_encoding(train.x, options.allows_gaps)
-    notes += _category_notes(fitted.get("categories", {}))
-    x, x_test = encode(train.x, fitted, "training", notes), encode(held.x, fitted, "test", notes)
+    raw = [train.x, held.x, *more]
+    is_encoded = fitted.categories or any(each.isna().to_numpy().any() for each in raw)
+    return Dataset(
+        tidy(table.name),
+        *(scaled(fit.x, fitted), y, x_test, y_test),
+        classes,
+        fit.image_shape,
+        fit.visible,
+        None if fit.image_shape else tuple(name for name, _ in fitted.encoded_features()) or None,
+        fitted.updated(source=table.name, options=options.given(), notes=list(dict.fromkeys(notes))),
+        x_unlabelled,
+        groups,
+        as_numbers(pd.concat(raw), fitted) if is_encoded else None,
+    )
+
+
+def _stated_parts(
+    table: RawTable, rows: RawRows, has_test_file: bool, notes: list[str]
+) -> tuple[RawRows, RawRows | None]:
+    """The training rows, and the test rows that the file itself holds out, if any."""
+    if table.parts is None or not (part := held_out_part(table.parts)):
+        return rows, None
+    if part == "val":
+        notes.append("The validation rows serve as the test rows.")
+    elif "val" in table.parts:
+        notes.append("The validation rows joined the training rows: each run holds out its own.")
+    if has_test_file:
+        notes.append(f"The test rows inside {table.name!r} were left out in favour of the test file.")
+    train = np.concatenate([np.flatnonzero(table.parts == each) for each in ("train", "val") if each != part])
+    return rows.take(train), None if has_test_file else rows.take(table.parts == part)
+
+
+def _further_rows(
+    source: Any,
+    options: ReadOptions,
+    fitted: Preprocessing,
+    classes: tuple[str, ...],
+    notes: list[str],
+    labelled: bool,
+) -> RawRows:
+    """The rows of a test file, or of a file of unlabelled rows."""
+    table = read_table(source, options, fitted, labelled)
+    own = list(table.notes)
+    rows = raw_rows(table, match_roles(table, fitted, classes, options, own, labelled), fitted, own, classes)
+    notes += [f"{'Test' if labelled else 'Unlabelled'} file: {note}" for note in own if note not in notes]
+    return rows.take(table.parts == "test") if table.parts is not None and "test" in table.parts else rows
+
+
+def _fit(train: RawRows, fitted: Preprocessing, options: ReadOptions) -> _Fit:
+    """Everything that depends on the training rows' values."""
+    fitted = fit_encoding(train.x, fitted)
+    notes = _category_notes(fitted)
+    x = encode(train.x, fitted, "training", notes)
     if (x.min(axis=0) == x.max(axis=0)).all():
-        raise InputError(f"All training rows of {name!r} are the same. Check its feature columns.")
-    features = encoded_features(fitted)
-    names, is_hot = tuple(each for each, _ in features) or None, [each for _, each in features]
-    shape = None if any(is_hot) and not options.shape else choose_shape(x, train.image_shape, names, options)
-    kind, visible = choose_scaling(x, bool(shape), "image_files" in fitted, names, options)
-    scaling = fit_scaling(x, kind)
-    if (
-        any(is_hot) and kind == "standard"
-    ):  # divided by its deviation, a rare category would outweigh the rest
-        scaling["scale"] = np.where(is_hot, 1.0, scaling["scale"]).tolist()
-    notes += _scaling_notes(x, x_test, scaling)
+        raise InputError(f"All training rows of {train.name!r} are the same. Check its feature columns.")
+    features = fitted.encoded_features()
+    names, is_one_hot = tuple(name for name, _ in features) or None, [is_hot for _, is_hot in features]
+    stated = tuple(fitted.decoded_shape or ()) or None
+    shape = None if fitted.categories and not options.shape else choose_shape(x, stated, names, options)
+    kind, visible = choose_scaling(x, bool(shape), fitted.image_files, names, options)
+    fitted = fitted.updated(n_features=x.shape[1], scaling=fit_scaling(x, kind, is_one_hot or False))
+    if kind == "none" and max(-float(x.min()), float(x.max())) > 10:
+        notes.append("The values are large and unscaled, so training may diverge. Standard scaling is safer.")
+    if shape and not fitted.image_files:
+        fitted = with_image_traits(fitted, x, shape)
     if options.transpose:
         if not shape:
             raise InputError("Only images can be transposed. Set the image shape (--image-shape).")
-        fitted["transpose"], shape = list(shape), (*shape[:-2], shape[-1], shape[-2])
-    elif shape and not train.image_shape and name.lower().endswith(".mat"):
+        fitted, shape = fitted.updated(transpose=shape), (*shape[:-2], shape[-1], shape[-2])
+    elif shape and not stated and train.name.lower().endswith(".mat"):
         notes.append("MATLAB stores images by columns. If these lie on their side, turn them (--transpose).")
-    fitted |= {"n_features": x.shape[1], "scaling": scaling, "source": name, "options": options.given()}
-
-    more = [_scaled(encode(spare.x, fitted, "unlabelled", notes), fitted)] if len(spare.x) else []
-    described = (classes, shape, visible, None if shape else names, fitted)
-    data = Dataset(tidy(name), _scaled(x, fitted), y, _scaled(x_test, fitted), y_test, *described)
-    if unlabelled is not None:
-        rows = Preprocessor.of(data).read(
-            unlabelled, **{each: getattr(options, each) for each in TEXT_OPTIONS}
-        )
-        more.append(rows.x)
-        notes += [f"Unlabelled file: {note}" for note in rows.notes if note not in notes]
-    if more:
-        notes.append(f"Unlabelled rows, which are never test rows: {sum(map(len, more)):,}.")
-    fitted["notes"] = list(dict.fromkeys(notes))
-    return replace(data, x_unlabelled=np.concatenate(more) if more else None)
+    return _Fit(fitted, x, shape, visible, notes)
 
 
-def _contents(parsed: Parsed, test: Parsed | None, options: ReadOptions) -> Contents:
-    if isinstance(parsed, RawTable) and not isinstance(test, Contents):
-        return table_contents(parsed, test, options)
-    if isinstance(parsed, RawTable) or isinstance(test, RawTable):
-        raise InputError(
-            f"Only one of {parsed.name!r} and its test file is a table. Save both in one format."
-        )
-    for name in options.given():
-        if name in _TABLE_OPTIONS or (name == "label" and "label" not in parsed.details):
-            raise InputError(f"{flag(name)} is for tables, and {parsed.name!r} is not one. Leave it out.")
-    if test is None:
-        return parsed
-    if (width := test.train.x.shape[1]) != (wanted := parsed.train.x.shape[1]):
-        raise InputError(
-            f"{test.name!r} has {width:,} features, but {parsed.name!r} has {wanted:,}. Save both alike."
-        )
-    left_out = [f"The test rows inside {parsed.name!r} were left out in favour of {test.name!r}."]
-    return replace(parsed, test=test.train, notes=parsed.notes + left_out * bool(parsed.test))
-
-
-def _category_notes(categories: dict[str, list[str]]) -> list[str]:
+def _category_notes(fitted: Preprocessing) -> list[str]:
+    categories = fitted.categories
     count = sum(map(len, categories.values()))
     notes = [f"The categories of {listed(list(categories))} became {count:,} one-hot features."] * bool(count)
     if unknown := [name for name, values in categories.items() if "?" in values]:
         notes.append(
-            f"In {listed(unknown)}, '?' is a category of its own. It can be a gap instead (--missing)."
+            f"In {listed(unknown)}, '?' is a category. It can be a missing value instead (--missing)."
         )
     return notes + [note for values in categories.values() for note in alike_notes(values, "categories")]
-
-
-def _scaled(x: NDArray[Any], fitted: dict[str, Any]) -> NDArray[np.float32]:
-    with np.errstate(over="ignore"):
-        if not np.isfinite(scaled := scale_rows(x, fitted)).all():
-            raise InputError("A value is too far from the training values to scale. Look for outliers.")
-    return scaled
-
-
-def _scaling_notes(x: NDArray[Any], x_test: NDArray[Any], scaling: dict[str, Any]) -> list[str]:
-    if scaling["kind"] == "none" and max(-float(x.min()), float(x.max())) > 10:
-        return ["The values are large and unscaled, so training may diverge. Standard scaling is safer."]
-    if scaling["kind"] not in BOUNDED:
-        return []
-    unclipped = _scaled(x_test, {"scaling": scaling | {"kind": "none"}})
-    beyond = int(np.count_nonzero((unclipped < 0) | (unclipped > 1)))
-    return [f"{beyond:,} test values beyond the training range were clipped to 0..1."] * bool(beyond)

@@ -1,24 +1,25 @@
-"""Which columns of a table are ids, numbers, categories and free text."""
+"""What each column of a table holds: numbers, categories, dates, free text or ids."""
 
 import re
+import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from rbmcore.data.readers.header import is_label_name
-from rbmcore.data.readers.names import bare, listed, quoted, tidy
+from rbmcore.data.readers.names import listed, quoted, tidy
 from rbmcore.data.readers.numbers import MISSING, is_word
 from rbmcore.data.readers.table import RawTable, given_name, mapped
 from rbmcore.errors import InputError
 
 TRUTH = {"true": 1.0, "false": 0.0}
 MAX_CATEGORIES = 100
-_ID_NAMES = {"id", "index", "idx", "unnamed0", "rowid", "rownumber", "rownames", "uuid"}
-_COUNTER_NAME = re.compile(r"|#|(.*[\W_])?(?i:id|no|nr|number|row|key|code|sample|case)\.?|.*[a-z](Id|ID)")
-_DATE = re.compile(r"\d{1,4}[-/]\d\d?[-/]\d")
-_NUMBER_WITH_UNIT = re.compile(r"[-+~<>$€£(]*\s?[\d.,]+\s?[^\d]{0,12}")
+_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "rowid", "rownumber", "rownames", "unnamed"}
+_COUNTER_WORDS = {"no", "nr", "num", "number", "row", "key", "code", "sample", "case"}
+_PEOPLE = {"patient", "subject", "participant", "person", "speaker", "writer", "user", "customer", "donor"}
+_DATE_WORDS = {"date", "datum", "fecha", "day"}
 
 
 def find_column(table: RawTable, wanted: str) -> str:
@@ -51,69 +52,139 @@ def filled_columns(table: RawTable) -> list[str]:
     return [c for c, any_ in table.numbers.notna().any().items() if any_ or c in table.texts or given_name(c)]
 
 
+def numbers_of(table: RawTable, column: str) -> pd.Series:
+    """A column's numbers, with 1 and 0 for True and False, and NaN for any other cell."""
+    if column not in table.texts:
+        return table.numbers[column]
+    return table.numbers[column].fillna(mapped(table.texts[column], lambda t: TRUTH.get(t.lower()), float))
+
+
+def _words_in(column: str) -> list[str]:
+    """The words of a column's name: "patientID 2" has "patient" and "id"."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", given_name(column))]
+
+
 def kind_of(table: RawTable, column: str) -> str:
-    """A column is "empty", or holds "numbers" (faulty ones too), "categories", "constant" or free "text"."""
+    """One of "empty", "dates", "numbers", "categories", "constant" and "text".
+
+    A column of numbers with a few stray words, or with units, counts as numbers, so that it is refused with
+    the place of the first such cell.
+    """
     values, texts = table.values[column], Counter(table.texts.get(column, ()))
     values = values[~np.isnan(values)]
     if not len(values) and all(text.lower() in MISSING for text in texts):
         return "empty"
-    if not texts and values[0].item() >= 2**53 and (codes := table.names(column)).str.isdecimal().all():
-        return "text" if 2 * codes.nunique() > len(codes) else "categories"  # too long for a float
     words = {text: count for text, count in texts.items() if is_word(text)}
-    if column in table.nominal and (len(values) or not set(map(str.lower, words)) <= set(TRUTH)):
+    is_truth = set(map(str.lower, words)) <= set(TRUTH)
+    if column in table.nominal and (len(values) or not is_truth) and not _are_dates(words):
         return "categories"
-    if set(map(str.lower, words)) <= set(TRUTH):
+    if not words and values.size and values[0].item() >= 10**7:
+        codes = table.spelled(column)
+        if _DATE_WORDS.intersection(_words_in(column)) and _are_dates(codes.unique()):  # such as 20240301
+            return "dates"
+        if values[0].item() >= 2**53 and codes.str.isdecimal().all():  # too long for a float
+            return "text" if 2 * codes.nunique() > len(codes) else "categories"
+    if is_truth:
         return "numbers"
     n_words = sum(words.values())
     n_filled, n_distinct = n_words + len(values), len(words) + len(np.unique(values))
-    has_units = all(map(_NUMBER_WITH_UNIT.fullmatch, list(words)[:20]))
-    if n_words <= len(values):  # a stray word is a fault, unlike "2, 4, more" or tickets "17, A/5, B/2"
-        if n_words < max(5, 0.15 * n_filled) or (has_units and n_distinct > 10):
-            return "numbers"
-        if n_distinct <= 10 and min(words.values()) >= 5:
-            return "categories"
-        return "text" if len(words) >= 10 else "numbers"
+    if n_words < max(5, 0.15 * n_filled) and n_words <= len(values):
+        return "numbers"
+    if _are_dates(words):
+        return "dates"
+    is_varied = n_distinct == n_filled or n_distinct > min(MAX_CATEGORIES, max(5, n_filled / 2))
+    if _have_units(words) and (is_varied or n_distinct > 10):
+        return "numbers"
+    if n_words <= len(values):  # as in "2, 4, more", or the tickets "17, A/5, B/2"
+        is_few = n_distinct <= 10 and min(words.values()) >= 5
+        return "categories" if is_few else "text" if len(words) >= 10 else "numbers"
     if n_distinct == 1 and n_filled == len(table.numbers):
         return "constant"
-    is_varied = n_distinct == n_filled or n_distinct > min(MAX_CATEGORIES, max(5, n_filled / 2))
-    if has_units and (is_varied or n_distinct > 10):
-        return "numbers"
-    return "text" if is_varied or (n_distinct > 10 and all(map(_DATE.match, words))) else "categories"
+    return "text" if is_varied else "categories"
 
 
-def numbers_of(table: RawTable, column: str) -> pd.Series:
-    """A column's numbers, with NaN for other cells. Where it has no numbers, True and False are 1 and 0."""
-    if column not in table.texts or table.numbers[column].notna().any():
-        return table.numbers[column]
-    return mapped(table.cells(column), lambda text: TRUTH.get(text.lower(), np.nan), float)
-
-
-def is_id_name(name: str) -> bool:
-    return bool(_COUNTER_NAME.fullmatch(name)) or bare(name) in _ID_NAMES
-
-
-def is_id(table: RawTable, column: str, kind: str, is_first: bool) -> bool | None:
-    """None where the column may be an id or a measurement."""
-    name, n_rows = given_name(column), len(table.numbers)
-    is_named = table.has_header and is_id_name(name)
-    if kind != "numbers" or is_label_name(name):
-        is_distinct = kind == "text" and not is_label_name(name) and table.names(column).is_unique
-        return bare(name) in _ID_NAMES or is_distinct
-    if not (is_named or is_first or column == table.columns[-1]):
+def _are_dates(texts: Collection[str]) -> bool:
+    """Whether pandas reads most as dates or times. Short ones, such as "3rd" or "10-14", do not count."""
+    sample = list(texts)[:30]
+    likely = [
+        text for text in sample if re.search(r"\d", text) and (len(text.replace(" ", "")) > 5 or ":" in text)
+    ]
+    if not likely:
         return False
-    if not np.isfinite(values := table.values[column].astype(float)).all() or (values % 1).any():
+    with warnings.catch_warnings(action="ignore"):  # about time zones that it does not know
+        dates = pd.to_datetime(pd.Series(likely), format="mixed", errors="coerce", utc=True)
+    # A lone number beside a word, such as "the 101", can pass for a year of antiquity.
+    return bool((dates.dt.year.between(1800, 2200) | (dates.dt.year == 1)).sum() > 0.6 * len(sample))
+
+
+def _have_units(texts: Collection[str]) -> bool:
+    """Whether these are numbers with a unit, as in "3 cm". In codes, the letters differ from row to row."""
+    found = [re.fullmatch(r"[-+~<>]*\s?[\d.,]+\s?(\D{0,12})", text) for text in list(texts)[:30]]
+    return all(found) and len({each[1] for each in found if each}) <= 3
+
+
+def is_id_name(column: str) -> bool:
+    """Whether a name ends like an id's or a counter's, as "customerID", "Sample no" and "#" do."""
+    words = _words_in(column)
+    return column == "#" or bool(set(words[-1:]) & (_ID_WORDS | _COUNTER_WORDS)) or words[:1] == ["id"]
+
+
+def names_people(column: str) -> bool:
+    """Whether a name, such as "subject" or "PatientID", says who each row is of."""
+    name = "".join(word for word in _words_in(column) if word not in _ID_WORDS | _COUNTER_WORDS)
+    return name.removesuffix("id") in _PEOPLE
+
+
+def is_repeating_id(table: RawTable, column: str, kind: str) -> bool:
+    """Whether a column holds ids that several rows share, such as a patient's. Few values are categories."""
+    is_named = "id" in _words_in(column)
+    if kind not in ("numbers", "categories", "text") or is_label_name(column):
+        return False
+    if kind == "numbers" and not ((is_named or names_people(column)) and _are_whole(table, column)):
+        return False
+    cells = table.spelled(column)
+    ids = list(set(cells := cells[~cells.str.lower().isin(MISSING)]))
+    if len(ids) == len(cells):
+        return False
+    if names_people(column) or is_named:
+        has_digits = kind != "categories" or all(re.search(r"\d", each) for each in ids)
+        return len(ids) > (3 if names_people(column) and has_digits else 10)
+    # Serial numbers such as P001 and P002, or codes of one length that are too many to be categories.
+    are_codes = len(set(map(len, ids))) == 1 and all(re.fullmatch(r"\S*\d\S*", each) for each in ids)
+    is_serial = len({re.sub(r"\d", "", each) for each in ids}) == 1
+    return are_codes and len(ids) > 15 and (is_serial or kind == "text")
+
+
+def is_row_id(table: RawTable, column: str, kind: str, is_first: bool) -> bool:
+    """Whether a column only identifies or counts the rows: by its name, or by values that never repeat."""
+    words, n_rows = _words_in(column), len(table.numbers)
+    if is_label_name(column) or kind == "dates":
+        return False
+    if (len(words) == 1 and words[0] in _ID_WORDS) or (kind == "text" and table.spelled(column).is_unique):
+        return True
+    is_named = is_id_name(column) or names_people(column)
+    if kind != "numbers" or not (is_named or is_first or column == table.columns[-1]):
+        return False
+    if not _are_whole(table, column) or np.isnan(values := table.values[column].astype(float)).any():
         return False
     n_distinct, low, high = len(np.unique(values)), values.min(), values.max()
-    if is_named and (bare(name) in _ID_NAMES or n_distinct > 0.9 * n_rows or (is_first and not name)):
-        return bool(name) or n_distinct > min(20, n_rows / 2)
-    # Measurements within so narrow a span would repeat a value, by the birthday bound. Ages may not.
+    if is_first and table.has_header and not given_name(column):  # pandas' index
+        return n_distinct > min(20, n_rows / 2)
+    if n_distinct <= 0.9 * n_rows or is_named:
+        return n_distinct > 0.9 * n_rows
+    if (low > 1 and high <= 120) or {"age", "year"}.intersection(words):
+        return False
+    # Measurements within so narrow a span would repeat a value, by the birthday bound.
     span = high - low + 1
     if n_distinct == n_rows and (n_rows**2 / 14 > span or (n_rows >= 6 and span == n_rows)):
-        return None if (low > 1 and high <= 120) or bare(name) in ("age", "year") else True
-    if not is_first or n_distinct <= 0.9 * n_rows or n_rows < 10 or low < 0:
+        return True
+    if not is_first or n_rows < 10 or low < 0:
         return False
     is_long = (table.numbers.iloc[:200] >= 100_000).mean() > 0.5
-    is_rising = n_rows >= 20 and (values[1:] > values[:-1]).all()
-    if not table.has_header and ((is_long[column] and is_long.sum() == 1) or (is_rising and high > 120)):
-        return True
-    return None if n_distinct == n_rows and low >= 1000 else False
+    is_rising = n_rows >= 20 and high > 120 and (values[1:] > values[:-1]).all()
+    return bool(is_rising or (not table.has_header and is_long[column] and is_long.sum() == 1))
+
+
+def _are_whole(table: RawTable, column: str) -> bool:
+    values = np.nan_to_num(table.values[column].astype(float), posinf=0.5, neginf=0.5)
+    return not (values % 1).any()

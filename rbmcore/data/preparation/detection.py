@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rbmcore.data.preprocessing import BOUNDED, Preprocessing
 from rbmcore.data.readers.options import NOT_IMAGES, ReadOptions
-from rbmcore.data.scaling import BOUNDED
+from rbmcore.data.readers.polarity import common_paper
 from rbmcore.errors import InputError
 
 _PROBE_VALUES = 2_000_000
@@ -70,10 +72,22 @@ def choose_shape(
     return options.shape
 
 
+def with_image_traits(fitted: Preprocessing, x: NDArray[Any], shape: Sequence[int]) -> Preprocessing:
+    """Add what an image file needs to be made like these raw rows: their shape, range and paper."""
+    sample = _probe(x)
+    low, high = float(sample.min()), float(sample.max())
+    if low >= 0 and (high <= 1 or 100 < high <= 255):
+        low, high = 0, 1 if high <= 1 else 255
+    paper = common_paper(sample.reshape(-1, *shape))
+    return fitted.updated(
+        decoded_shape=shape, pixel_range=[low, high if high > low else low + 1], paper=paper
+    )
+
+
 def choose_scaling(
     x: NDArray[Any], is_image: bool, from_files: bool, names: tuple[str, ...] | None, options: ReadOptions
 ) -> tuple[str, str]:
-    """The kind of scaling and of visible units. Choosing either one leads the other."""
+    """The kind of scaling and of visible units. If the user chose one, the other is chosen to suit it."""
     low, high = float(x.min()), float(x.max())
     is_unit = low >= 0 and high <= 1
     scaling = options.scaling

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.data.scaling import SCALINGS
+from rbmcore.data.preprocessing import SCALINGS
 
 
 def shape_text(shape: tuple[int, ...] | None) -> str:
@@ -18,10 +18,10 @@ def class_counts(data: Dataset) -> list[tuple[str, int, int]]:
 
 
 def detected(data: Dataset) -> dict[str, str]:
-    scaling, split = data.preprocessing["scaling"]["kind"], data.preprocessing.get("split")
-    origin = f"split by class, seed {split['seed']}" if split else "as given"
+    scaling, split = data.preprocessing.scaling.kind, data.preprocessing.split
+    origin = f"split by class, seed {split.seed}" if split else "as given"
     return {
-        "label": data.preprocessing.get("label", "the folders' names"),
+        "label": data.preprocessing.label or "the folders' names",
         "features": f"{data.n_features:,}",
         "image shape": shape_text(data.image_shape),
         "scaling": f"{scaling} ({SCALINGS[scaling]})",

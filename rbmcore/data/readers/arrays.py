@@ -1,8 +1,10 @@
-"""Named arrays, from NPZ, MATLAB or IDX files, as samples."""
+"""Named arrays, from NPZ, MATLAB or IDX files, as a table."""
 
 import io
 import math
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,13 +13,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rbmcore.data.idx import read_idx
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers import limits
 from rbmcore.data.readers.files import File, reading
 from rbmcore.data.readers.images import as_planes
 from rbmcore.data.readers.names import bare, listed, number_name, quoted, tidy
 from rbmcore.data.readers.options import ReadOptions
-from rbmcore.data.readers.samples import Contents, Samples, gather_parts
-from rbmcore.data.readers.table import mapped
+from rbmcore.data.readers.table import RawTable, from_frame, mapped
 from rbmcore.errors import InputError
 
 Arrays = dict[str, NDArray[Any]]
@@ -71,31 +73,82 @@ def load_idx(files: list[File], name: str) -> Arrays:
     return {key: read_idx(io.BytesIO(file.read()), file.name, check) for key, file in found.items()}
 
 
-def array_contents(name: str, arrays: Arrays, options: ReadOptions, is_test: bool) -> Contents:
-    pairs = _pairs(name, arrays, options.label)
-    notes: list[str] = []
-    parts = {part: _samples(name, arrays, *pair, options, notes) for part, pair in pairs.items()}
-    if len({samples.x.shape[1] for samples in parts.values()}) > 1:
-        widths = ", ".join(f"{quoted(pairs[p][0])} has {s.x.shape[1]}" for p, s in parts.items())
+def read_arrays(
+    name: str, arrays: Arrays, options: ReadOptions, fitted: Preprocessing | None, labelled: bool
+) -> RawTable:
+    if fitted and not labelled:
+        keys = _feature_keys(name, arrays, options.label, fitted.n_features)
+        table = unlabelled_table(
+            name, [arrays[key] for key in keys], fitted, _names_in(arrays, "featurenames")
+        )
+        if len(keys) == 1:
+            return table
+        return table.noting([f"The rows of {', then '.join(map(quoted, keys))} were read."])
+    if [(each.ndim, each.dtype.kind in "biuf") for each in arrays.values()] == [(2, True)]:
+        return _table(name, [*arrays.values()])  # a single matrix, with the label in a column
+    pairs, notes = _pairs(name, arrays, options.label), list[str]()
+    colour = options.colour or ("rgb" if fitted and len(fitted.decoded_shape or ()) == 3 else None)
+    xs, ys = zip(*(_samples(name, arrays, *pair, colour, notes) for pair in pairs.values()), strict=True)
+    if len({x[0].size for x in xs}) > 1:
+        widths = ", ".join(
+            f"{quoted(pair[0])} has {x[0].size}" for pair, x in zip(pairs.values(), xs, strict=True)
+        )
         raise InputError(f"{name!r}: the arrays differ in their features: {widths}. Save them alike.")
-    first = "train" if "train" in parts else next(iter(parts))
-    details: dict[str, Any] = {"label": pairs[first][1]}
+    table = _table(name, xs, _names_in(arrays, "featurenames"))
+    label = next(iter(pairs.values()))[1]
+    labels = mapped(pd.Series([each for y in ys for each in y.tolist()], table.numbers.index, object), _name)
+    titles = _names_in(arrays, "classnames") or _names_in(arrays, "targetnames")
+    are_numbers = arrays[label].dtype.kind in "biuf"
+    is_titled = are_numbers and len(set(titles)) == len(titles) == len(set(labels) - {""})
     used = {bare(key) for pair in pairs.values() for key in pair}
-    if len(names := names_in(arrays, "featurenames")) == parts[first].x.shape[1]:
-        details["features"] = names
-        used.add("featurenames")
-    for role in ("classnames", "targetnames") if arrays[details["label"]].dtype.kind in "biuf" else ():
-        if (
-            len(set(names := names_in(arrays, role)))
-            == len(names)
-            == len(set(parts[first].labels) - {""})
-            > 0
-        ):
-            details["class_names"] = names
-            used.add(role)
+    used |= {*["featurenames"] * table.has_header, *["classnames", "targetnames"] * is_titled}
     if unused := [key for key in arrays if bare(key) not in used]:
         notes.append(f"Arrays that were not used: {listed(unused)}.")
-    return gather_parts(name, {"test": parts.get("test", parts[first])} if is_test else parts, notes, details)
+    parts = np.repeat(list(pairs), list(map(len, xs)))
+    table = replace(table, labels=labels, class_names=tuple(titles) * is_titled, parts=parts)
+    shape = xs[0].shape[1:] if xs[0].ndim > 2 else None
+    return table.noting(notes, label=label, text_labels=is_titled or not are_numbers, decoded_shape=shape)
+
+
+def unlabelled_table(
+    name: str, arrays: Sequence[NDArray[Any]], fitted: Preprocessing, names: Sequence[str] = ()
+) -> RawTable:
+    """Arrays of new rows or images. With no labels to count, the model's shape says where the samples are."""
+    n, notes, xs = len(fitted.features) or fitted.n_features, list[str](), []
+    shape = tuple(fitted.decoded_shape or [n])
+    for x in arrays:
+        _check_real(repr(name), x)
+        if x.ndim == 1 or x.shape in (shape, (*shape, 3), (*shape[1:], 3)):
+            x = x[:, None] if x.ndim == n == 1 else x[None]
+        elif x.shape[:-1] in (shape, (n,)) and x[0].size != n and (x.ndim > 2 or name.endswith(".mat")):
+            x = np.moveaxis(x, -1, 0)
+            notes.append("The samples run along the array's last axis.")
+        if x.ndim == 4:
+            x = as_planes(x, "rgb" if len(shape) == 3 else None, notes)
+        is_misshapen = x.ndim > 2 and (x[0].size != n or (len(shape) > 1 and x.shape[-2:] != shape[-2:]))
+        if is_misshapen or (xs and x[0].size != xs[0][0].size):
+            given, wanted = ("x".join(map(str, each)) for each in (x.shape[1:], shape))
+            raise InputError(f"{name!r} holds samples of {given} values, but the model takes {wanted}.")
+        xs.append(x)
+    return _table(name, xs, names if fitted.features else ()).noting(notes)
+
+
+def _table(name: str, xs: Sequence[NDArray[Any]], names: Sequence[str] = ()) -> RawTable:
+    """The samples of some arrays, one after another and a row each."""
+    flat = [x.reshape(len(x), -1) for x in xs]
+    x = np.concatenate(flat) if len(flat) > 1 else flat[0]
+    x = x.astype(np.promote_types(x.dtype, np.float32 if x.dtype.kind == "f" else np.uint8), copy=False)
+    return from_frame(name, pd.DataFrame(x, columns=names if len(names) == x.shape[1] else None, copy=False))
+
+
+def _feature_keys(name: str, arrays: Arrays, label: str | None, n_features: int) -> list[str]:
+    """The arrays that are named as features, or else the only one that could hold them."""
+    others = [key for key in arrays if key != label]
+    if len(others) > 1:
+        others = [key for key in others if arrays[key].ndim > 1 and arrays[key].size >= n_features]
+    if keys := [key for key in arrays if _role_of(key) == "x"] or others * (len(others) == 1):
+        return keys
+    raise InputError(f"{name!r} holds {listed(list(arrays)) or 'no arrays'}. Name the rows' array x.")
 
 
 def _pairs(name: str, arrays: Arrays, label: str | None) -> dict[str, tuple[str, str]]:
@@ -103,7 +156,7 @@ def _pairs(name: str, arrays: Arrays, label: str | None) -> dict[str, tuple[str,
     found: dict[str, dict[str, str]] = {}
     for key in arrays:
         part = _PART.search(bare(key))
-        if role := role_of(key):
+        if role := _role_of(key):
             which = "train" if not part else next(p for p in ("train", "test", "val") if p in part[0])
             if (other := found.setdefault(which, {}).setdefault(role, key)) != key and not label:
                 raise InputError(f"{name!r} is ambiguous: it has both {listed([other, key])}. Keep one.")
@@ -120,7 +173,7 @@ def _pairs(name: str, arrays: Arrays, label: str | None) -> dict[str, tuple[str,
             f"{name!r} needs the arrays x and y, or x_train, y_train, x_test and y_test (for IDX files, "
             f"images and labels), but it has {listed(list(arrays), 8) or 'none'}. Save it with those names."
         )
-    return {part: (pair["x"], pair["y"]) for part, pair in found.items()}
+    return {part: (found[part]["x"], found[part]["y"]) for part in ("train", "val", "test") if part in found}
 
 
 def _name(value: Any) -> str:
@@ -130,10 +183,11 @@ def _name(value: Any) -> str:
 
 
 def _samples(
-    name: str, arrays: Arrays, x_key: str, y_key: str, options: ReadOptions, notes: list[str]
-) -> Samples:
+    name: str, arrays: Arrays, x_key: str, y_key: str, colour: str | None, notes: list[str]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Features and labels, each with its samples along the first axis."""
     x, y, where = arrays[x_key], np.atleast_1d(arrays[y_key].squeeze()), f"{name!r}, array {quoted(x_key)}"
-    check_real(where, x)
+    _check_real(where, x)
     if y.ndim == 2 and y.dtype.kind in "biuf":
         y = y if len(y) in (x.shape[0], x.shape[-1]) else y.T
         if ((y == 1).sum(axis=1) == 1).all() and np.count_nonzero(y) == len(y):
@@ -147,15 +201,12 @@ def _samples(
     if len(x) != len(y):
         x = np.moveaxis(x, -1, 0)
         notes.append(f"The samples of {quoted(x_key)} run along its last axis.")
-    x = as_planes(x, options.colour, notes) if x.ndim == 4 else x
+    x = as_planes(x, colour, notes) if x.ndim == 4 else x
     limits.check_size(name, len(x), x[0].size)
-    frame = as_frame(x)
-    return Samples(
-        where, frame, mapped(pd.Series(y.tolist(), frame.index), _name), x.shape[1:] if x.ndim > 2 else None
-    )
+    return x, y
 
 
-def check_real(where: str, x: NDArray[Any]) -> None:
+def _check_real(where: str, x: NDArray[Any]) -> None:
     if x.dtype.kind not in "biuf" or not x.size or not 1 <= x.ndim <= 4:
         raise InputError(
             f"{where} must hold real numbers, one row or image a sample, but it is {x.dtype.name} "
@@ -163,18 +214,12 @@ def check_real(where: str, x: NDArray[Any]) -> None:
         )
 
 
-def as_frame(x: NDArray[Any]) -> pd.DataFrame:
-    """A row a sample, numbered from 1, in a type that pandas takes."""
-    kind = np.promote_types(x.dtype, np.float32 if x.dtype.kind == "f" else np.uint8)
-    return pd.DataFrame(x.reshape(len(x), -1).astype(kind, copy=False), range(1, len(x) + 1), copy=False)
-
-
-def role_of(key: str) -> str | None:
+def _role_of(key: str) -> str | None:
     """Whether an array is named as features ("x"), such as test_images, or as labels ("y")."""
     return _ROLES.get(_PART.sub("", bare(key), count=1))
 
 
-def names_in(arrays: Arrays, role: str) -> list[str]:
+def _names_in(arrays: Arrays, role: str) -> list[str]:
     """The texts of the array that is named like `role`, if there is one."""
     found = [array for key, array in arrays.items() if bare(key) == role and array.dtype.kind in "US"]
     return list(map(_name, found[0].ravel().tolist())) if found else []

@@ -1,4 +1,4 @@
-"""Tables in formats that state their own layout: ARFF, LIBSVM and Parquet."""
+"""Tables in formats that state their own layout: ARFF, with KEEL's variant of it, and LIBSVM."""
 
 import io
 import re
@@ -9,17 +9,21 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pandas as pd
 
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers import limits
 from rbmcore.data.readers.files import reading
-from rbmcore.data.readers.header import Expected
+from rbmcore.data.readers.names import quoted
 from rbmcore.data.readers.table import RawTable, from_frame, mapped
 from rbmcore.errors import InputError
 
 _LIBSVM_ROW = re.compile(r"([-+\d.e]+(\s+|$))?((qid|\d+):[-+\w.]+(\s+|$))*(#.*)?")
 _ARFF_MARKUP = re.compile(r"""(?<!\w)(['"])((?:\\.|[^\\])*?)\1|(?:^|\s)%.*|\s*(,)\s*""")
+_ARFF_ATTRIBUTE = re.compile(r"@attribute\s+([^\s{]+)\s*(?:\{\s*(.*?)\s*\}|([a-z]+))", re.IGNORECASE)
 
 
-def reader_of(name: str, head: list[str]) -> Callable[[str, list[str], Expected], RawTable] | None:
+def reader_of(
+    name: str, head: list[str]
+) -> Callable[[str, list[str], Preprocessing | None], RawTable] | None:
     """The reader of a text that starts with these lines, unless it is delimited."""
     lines = [line.strip() for line in head if line.strip()[:1] not in "%#"][:20]
     if name.lower().endswith(".arff") or (lines and lines[0].lower().startswith("@relation")):
@@ -28,20 +32,23 @@ def reader_of(name: str, head: list[str]) -> Callable[[str, list[str], Expected]
     return _read_libsvm if is_libsvm or name.lower().endswith((".libsvm", ".svmlight")) else None
 
 
-def _read_arff(name: str, lines: list[str], expected: Expected) -> RawTable:
-    """SciPy reads the attributes. It takes no sparse rows, strings or accents, so pandas holds the rows."""
-    from scipy.io.arff import loadarff
-
+def _read_arff(name: str, lines: list[str], fitted: Preprocessing | None) -> RawTable:
+    """SciPy's reader takes no sparse rows, strings or accents, and none of KEEL's additions."""
     plain = {number: _ARFF_MARKUP.sub(_escaped, line).strip() for number, line in enumerate(lines, 1)}
     rows = {number: line for number, line in plain.items() if line[:1] not in "@"}
-    head = "".join(f"{line}\n" for line in plain.values() if line.startswith("@"))
-    with reading(name, "Check its ARFF header, which must end with @data"):
-        _, meta = loadarff(
-            io.StringIO(re.sub(r"(?im)(^@attribute\s+\S+)\s+(string|date.*)$", r"\1 real", head))
+    head = [line for line in plain.values() if line.startswith("@")]
+    attributes = [found for line in head if (found := _ARFF_ATTRIBUTE.match(line))]
+    if not attributes or head[-1].lower() != "@data":
+        raise InputError(f"{name!r} has no ARFF header of @attribute lines that ends with @data. Add one.")
+    if nested := [each[1] for each in attributes if (each[3] or "").lower() == "relational"]:
+        raise InputError(
+            f"{name!r} is relational ARFF, which RBM Lab does not read: {quoted(unquote(nested[0]))} holds "
+            "a table in each row. Save the data with one value a column."
         )
-    limits.check_table(name, len(rows), len(meta.names()))
-    nominal = {at: values for at, (_, values) in enumerate(map(meta.__getitem__, meta)) if values}
-    zeros = {str(at): nominal.get(at, "0")[0] for at in range(len(meta.names()))}
+    limits.check_table(name, len(rows), len(attributes))
+    names = [each[1] for each in attributes]
+    nominal = {at: each[2].split(",") for at, each in enumerate(attributes) if each[2]}
+    zeros = {str(at): nominal.get(at, "0")[0] for at in range(len(names))}  # what a sparse row leaves out
     cells = {}
     for number, row in rows.items():
         sparse = row.startswith("{") and zeros | dict(re.findall(r"(\d+)\s+([^,}]+)", row))
@@ -50,12 +57,12 @@ def _read_arff(name: str, lines: list[str], expected: Expected) -> RawTable:
             raise InputError(
                 f"{name!r}, row {number}: it does not fit the {len(zeros)} attributes. Fix or delete it."
             )
-    frame = pd.DataFrame(cells.values(), columns=range(len(zeros))).apply(
-        mapped, args=(lambda cell: None if cell == "?" else unquote(cell),)
-    )
-    frame = frame.astype(dict.fromkeys(nominal, "category")).set_axis(list(map(unquote, meta)), axis=1)
-    table = from_frame(name, frame, rows=list(rows))
-    return replace(table, usual_label=table.columns[max(nominal, default=-1)])
+    frame = pd.DataFrame(cells.values(), columns=range(len(zeros))).apply(mapped, args=(unquote,))
+    frame = frame.astype(dict.fromkeys(nominal, "category")).set_axis(list(map(unquote, names)), axis=1)
+    table = from_frame(name, frame, "point", rows=list(rows))
+    outputs = [line.split()[-1] for line in head if line.lower().startswith("@output")]
+    label = names.index(outputs[0]) if outputs and outputs[0] in names else max(nominal, default=-1)
+    return replace(table, usual_label=table.columns[label])
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -63,7 +70,7 @@ def _escaped(found: re.Match[str]) -> str:
     return found[3] or quote(re.sub(r"""\\(['"%\\])""", r"\1", found[2] or ""))
 
 
-def _read_libsvm(name: str, lines: list[str], expected: Expected) -> RawTable:
+def _read_libsvm(name: str, lines: list[str], fitted: Preprocessing | None) -> RawTable:
     from sklearn.datasets import load_svmlight_file
 
     kept = {number: line for number, line in enumerate(lines, 1) if line.strip()[:1] not in "#"}
@@ -71,7 +78,8 @@ def _read_libsvm(name: str, lines: list[str], expected: Expected) -> RawTable:
     with reading(name, "In LIBSVM, write each row as a label, then index:value in rising order"):
         x, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
     # A file leaves out its zeros, so a test file may lack whole features that the training file has.
-    wanted = [int(each[8:]) for each in expected or () if re.fullmatch(r"feature \d{1,5}", each)]
+    known = (fitted.columns or fitted.features) if fitted else []
+    wanted = [int(each[8:]) for each in known if re.fullmatch(r"feature \d{1,5}", each)]
     indices = range(int(0 not in wanted and 0 not in x.indices), max(x.shape[1], max(wanted, default=0) + 1))
     limits.check_size(name, len(y), len(indices))
     x.resize(len(y), indices.stop)
@@ -79,13 +87,3 @@ def _read_libsvm(name: str, lines: list[str], expected: Expected) -> RawTable:
     return from_frame(
         name, pd.DataFrame(np.c_[y, x[:, indices.start :].toarray()], columns=columns), rows=list(kept)
     )
-
-
-def read_parquet(name: str, content: bytes) -> RawTable:
-    from pyarrow.parquet import read_metadata
-
-    with reading(name):
-        stated = read_metadata(io.BytesIO(content))
-        limits.check_table(name, stated.num_rows, stated.num_columns)
-        frame = pd.read_parquet(io.BytesIO(content))
-    return from_frame(name, frame.reset_index(drop=frame.index.names == [None], allow_duplicates=True))

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from rbmcore.data.readers import limits
 from rbmcore.data.readers.names import quoted, tidy
@@ -56,7 +57,19 @@ def is_system_file(name: str) -> bool:
     return any(part.startswith((".", "~$")) or part.lower() in _SYSTEM_FILES for part in name.split("/"))
 
 
-def files_at(given: str | os.PathLike[str]) -> tuple[list[File], str]:
+def files_of(source: Any) -> tuple[list[File], str] | None:
+    """The files and the name of a path, of the app's `Upload`, or of a file in memory. Else None."""
+    if isinstance(source, str | os.PathLike):
+        return _files_at(source)
+    if callable(getattr(source, "files", None)):
+        return source.files(), source.name
+    if callable(getattr(type(source), "getvalue", None)):
+        name, content = getattr(source, "name", "the new rows"), source.getvalue()
+        return [in_memory(name, content.encode() if isinstance(content, str) else content)], name
+    return None
+
+
+def _files_at(given: str | os.PathLike[str]) -> tuple[list[File], str]:
     """The file itself, or all the files under a folder, and its name."""
     path = Path(given).expanduser().absolute()
     with reading(path.name):

@@ -1,11 +1,12 @@
 """Where a table starts: titles, the header and a row of units, told from the first rows."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers.names import bare, quoted, tidy
 from rbmcore.data.readers.numbers import is_number, is_word, to_number
 from rbmcore.errors import InputError
@@ -16,9 +17,7 @@ LABEL_NAMES = (
     {"species", "category", "digit", "diagnosis", "outcome", "variety", "classname", "classlabel", "classid"},
 )
 """Names that mark the label column, the surer ones first."""
-Expected = Sequence[str] | None
-"""For a test file or new rows, the columns that the training table had. None for a training file."""
-_READING = re.compile(r"\s*[<>≤≥~]?=?\s*[-+]?\.?\d")
+_LIKE_A_NUMBER = re.compile(r"\s*[<>≤≥~]?=?\s*[-+]?\.?\d")
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Start:
     """The place of the first row of data among the rows looked at."""
     width: int
     notes: list[str]
+    skipped_rows: list[str]
+    """As `Preprocessing` remembers them."""
 
 
 def is_label_name(name: str) -> bool:
@@ -38,8 +39,14 @@ def filled_width(cells: list[str]) -> int:
     return next((at + 1 for at in range(len(cells) - 1, -1, -1) if cells[at].strip()), 0)
 
 
-def find_start(name: str, head: dict[int, list[str]], header_row: int | None, expected: Expected) -> Start:
-    """`head` has the first rows that are not empty, by their numbers in the file."""
+def find_start(
+    name: str, head: dict[int, list[str]], header_row: int | None, fitted: Preprocessing | None
+) -> Start:
+    """`head` has the first rows that are not empty, by their numbers in the file.
+
+    In a training file, titles and a row of units are recognised by their look. In a test file or new rows,
+    only what stands above the header is passed over, and the very rows that the training file had.
+    """
     numbers, rows = list(head), list(head.values())
     if not rows:
         raise InputError(f"{name!r} is empty. Export it again.")
@@ -50,27 +57,40 @@ def find_start(name: str, head: dict[int, list[str]], header_row: int | None, ex
     if header_row and header_row not in head:
         raise InputError(f"{name!r} has no header in row {header_row}. Correct it (--header-row).")
     at = numbers.index(header_row) if header_row else None
-    if header_row is None and (at := _named_row(rows, expected or ())) is None:
-        at = _header_place(rows, numeric, width) if numeric else _header_of_words(rows, width, expected)
+    if header_row is None and (not fitted or (at := _row_of_known_names(rows, fitted)) is None):
+        at = _header_place(rows, numeric, width) if numeric else _header_of_words(rows, width)
+        if fitted and at is not None and not _is_surely_header(rows[at], numeric, fitted):
+            at = None
         if at is not None and not _is_wordy(rows[at], numeric):
             notes.append(f"Row {numbers[at]} was taken as the header. If it is data, give 0 (--header-row).")
 
+    def is_skipped(place: int) -> bool:
+        if fitted:
+            return _digest(rows[place]) in fitted.skipped_rows
+        return _is_remark(rows[place:], numeric, width, under_header=at is not None)
+
     first = 0 if at is None else at + 1
-    while first < len(rows) and _is_remark(rows[first:], numeric, width, under_header=at is not None):
+    while first < len(rows) and is_skipped(first):
         first += 1
     if first == len(rows):
         raise InputError(f"{name!r} has a header but no rows of numbers or categories. Export it again.")
     if skipped := [place for place in range(first) if place != at]:
         where, text = ", ".join(str(numbers[place]) for place in skipped), tidy(" ".join(rows[skipped[0]]))
         notes.append(f"Left out as a title or units: row {where} ({quoted(text)}).")
-    if at is None:  # rows may end in a gap, which a separator at the end of every row is not
-        return Start(None, first, max(min(filled_width(row), len(typical[0])) for row in rows[first:]), notes)
+    digests = [_digest(rows[place]) for place in skipped]
+    if at is None:  # a separator that ends every row of a training file starts no column
+        filled = max(len(row) if fitted else filled_width(row) for row in rows[first:])
+        return Start(None, first, min(filled, len(rows[max(first, len(rows) // 2)])), notes, digests)
     header = [tidy(cell) for cell in rows[at]]
     header[0] = header[0].removeprefix("# ")  # as numpy.savetxt writes it
     if len(header) == width - 1 and len({cells[0] for cells in rows[first:]}) == len(rows) - first:
         header.insert(0, "")  # R leaves the column of row names out of the header
     width = max(filled_width(header), min(width, len(header)))
-    return Start(header[:width], first, width, notes)
+    return Start(header[:width], first, width, notes, digests)
+
+
+def _digest(cells: list[str]) -> str:
+    return hashlib.sha256(tidy(" ".join(cells)).encode()).hexdigest()[:12]
 
 
 def _cells_at(cells: list[str], places: list[int]) -> list[str]:
@@ -100,25 +120,34 @@ def _is_remark(rows: list[list[str]], numeric: list[int], width: int, under_head
         return False
     if _n_filled(cells) == 1 < width and is_word(cells[0]) and not under_header:
         return True
-    if any(map(_READING.match, there)):  # "Rows:,150" is a remark; "5 cm,<3" is data
+    if any(map(_LIKE_A_NUMBER.match, there)):  # "Rows:,150" is a remark; "5 cm,<3" is data
         return not under_header and is_word(cells[0]) and 2 * _n_filled(cells) < width
     return any(map(is_word, there))
 
 
-def _named_row(rows: list[list[str]], expected: Sequence[str]) -> int | None:
-    """The row with most of the expected names. Names that are numbers must all be there."""
-    names = {name.casefold() for name in expected}
+def _row_of_known_names(rows: list[list[str]], fitted: Preprocessing) -> int | None:
+    """The row with most of the training file's feature names. Names that are numbers must all be there."""
+    names = {name.casefold() for name in fitted.features}
     found = [names.intersection(tidy(cell).casefold() for cell in row) for row in rows[: 20 * bool(names)]]
     counts = [len(each) * (each == names or any(map(is_word, each))) for each in found]
     return counts.index(max(counts)) if counts and 2 * max(counts) >= len(names) else None
 
 
-def _header_of_words(rows: list[list[str]], width: int, expected: Expected) -> int | None:
+def _is_surely_header(cells: list[str], numeric: list[int], fitted: Preprocessing) -> bool:
+    """Whether a row with none of the training file's names is a header, and cannot be a faulty row."""
+    if any(cell.strip() in values for values in fitted.categories.values() for cell in cells):
+        return False
+    if any(map(is_label_name, cells)):
+        return True
+    if not _is_wordy(cells, numeric):
+        return len(numeric) >= 6  # such as pandas' 0, 1, 2, ...
+    return len(set(filter(is_word, _cells_at(cells, numeric)))) >= 3
+
+
+def _header_of_words(rows: list[list[str]], width: int) -> int | None:
     """In a table of categories alone, the first full row, unless its words are among the categories."""
     full = [at for at, cells in enumerate(rows) if _n_filled(cells) >= max(width - 1, min(2, width))]
-    if not full or (expected is not None and not any(map(is_label_name, rows[full[0]]))):
-        return None
-    return full[0] if 4 * len(_recurring(rows[full[0] :])) <= width else None
+    return full[0] if full and 4 * len(_recurring(rows[full[0] :])) <= width else None
 
 
 def _header_place(rows: list[list[str]], numeric: list[int], width: int) -> int | None:
@@ -128,7 +157,7 @@ def _header_place(rows: list[list[str]], numeric: list[int], width: int) -> int 
         if _n_filled(cells) < max(min(2, width), width / 2):
             continue
         there, recurring = _cells_at(cells, numeric), set(_recurring(rows[at:])) - set(numeric)
-        is_odd = len(set(there)) < len(there) or any(map(_READING.match, there))
+        is_odd = len(set(there)) < len(there) or any(map(_LIKE_A_NUMBER.match, there))
         if len(recurring) + is_odd > 1:
             break
         if _is_wordy(cells, numeric) or _numbers_are_names(rows[at:], numeric):

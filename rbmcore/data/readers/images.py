@@ -1,10 +1,12 @@
-"""Image files, one folder a class, as rows of pixels of one size."""
+"""Image files, one folder a class, as a table of pixels of one size."""
 
 import io
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from statistics import median_low
 from typing import Any
 
@@ -13,11 +15,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers import limits
 from rbmcore.data.readers.files import File, reading
 from rbmcore.data.readers.names import listed, natural_key, quoted, tidy
 from rbmcore.data.readers.options import ReadOptions
-from rbmcore.data.readers.samples import Contents, Samples, gather_parts, split_rows
+from rbmcore.data.readers.parts import held_out_part, split_rows
+from rbmcore.data.readers.polarity import common_paper, paper_tones
+from rbmcore.data.readers.table import RawTable, from_frame
 from rbmcore.errors import InputError
 
 SUFFIXES = {f".{end}" for end in "png jpg jpeg jfif bmp gif tif tiff webp pgm ppm pbm".split()}  # noqa: SIM905
@@ -26,8 +31,8 @@ _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none that run
 _PARTS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _PARTS |= dict.fromkeys(("val", "valid", "validation"), "val")
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_SIXTEEN_BITS: list[float] = [0, 65535]
 _GREYED = "Colour was turned to grey. To keep it, set the colour to rgb (--colour)."
+Picture = File | Image.Image
 
 
 def as_planes(x: NDArray[Any], colour: str | None, notes: list[str]) -> NDArray[Any]:
@@ -43,75 +48,93 @@ def as_planes(x: NDArray[Any], colour: str | None, notes: list[str]) -> NDArray[
     return grey.round() if x.dtype.kind in "iu" else grey.clip(x.min(), x.max())
 
 
-def image_files(files: list[File], notes: list[str]) -> list[File]:
-    """The images among some files, in order."""
+def read_images(
+    name: str, files: list[File], options: ReadOptions, fitted: Preprocessing | None, labelled: bool
+) -> RawTable:
+    notes = []
     if others := sorted(file.name for file in files if file.suffix not in SUFFIXES):
         notes.append(f"Left out, as not images that can be read: {listed(others)}.")
-    return sorted(
-        (file for file in files if file.suffix in SUFFIXES), key=lambda file: natural_key(tidy(file.name))
-    )
+    images = sorted((f for f in files if f.suffix in SUFFIXES), key=lambda file: natural_key(tidy(file.name)))
+    parts, labels = _folders(name, images) if labelled else (None, None)
+    training: Sequence[int] = ()
+    if not fitted:
+        size = options.shape or _common_size(images)
+        fitted = Preprocessing(image_files=True, decoded_shape=[3] * (options.colour == "rgb") + [*size[-2:]])
+        if held_out := held_out_part(parts):
+            training = np.flatnonzero(parts != held_out).tolist()
+        else:
+            training = range(len(images)) if options.test else split_rows(labels, options)[0].tolist()
+    table = image_table(name, images, fitted, notes, training)
+    return replace(table, labels=labels, parts=parts, ids=pd.Series([f.name for f in images], name="file"))
 
 
-def image_contents(name: str, files: list[File], options: ReadOptions, like: Contents | None) -> Contents:
-    """`like` is the training set, whose size, range and background the test images take."""
-    notes: list[str] = []
-    images = image_files(files, notes)
-    parts, labels = _folders(name, images)
-    rows = {part: np.flatnonzero(parts == part) for part in set(parts)}
-    held_out = "test" if "test" in rows else "val"
-    if len(rows) > 1:
-        training = np.flatnonzero(parts != held_out)
-    else:
-        training = np.arange(len(images)) if options.test else split_rows(labels, options)[0]
-    size = (like.train.image_shape if like else None) or options.shape or _common_size(images)
-    shape = (3,) * (options.colour == "rgb") + size[-2:]
-    x, details = read_pixels(name, images, shape, like.details if like else {}, notes, training.tolist())
-    samples = Samples(repr(name), pd.DataFrame(x, labels.index, copy=False), labels, shape)
-    wanted = ["test"] if like and "test" in rows else rows
-    return gather_parts(name, {part: samples.take(rows[part]) for part in wanted}, notes, details)
-
-
-def read_pixels(
+def image_table(
     name: str,
-    images: list[File],
-    shape: tuple[int, ...],
-    like: Mapping[str, Any],
+    images: Sequence[Picture],
+    fitted: Preprocessing,
     notes: list[str],
     training: Sequence[int] = (),
-) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-    """A row of pixels an image, and the choices: those in `like`, or else made on the `training` images."""
-    planes, height, width = (1, *shape)[-3:]
+) -> RawTable:
+    """A row of pixels for each image.
+
+    The images at the places `training` settle the levels, the background and the paper of all. Without any,
+    those come from `fitted`, or else from each image alone, so that no image affects another.
+    """
+    if not (shape := fitted.decoded_shape) or shape[:-2] not in ([], [3]):
+        raise InputError(
+            f"{name!r} holds images, but the model takes rows of {fitted.n_features:,} features."
+        )
+    planes, height, width = [1, *shape][-3:]
+    if fitted.transpose and not fitted.image_files:  # the training rows lay on their side, but files do not
+        height, width = width, height
     limits.check_size(name, len(images), planes * height * width)
     sizes, pages, extremes = zip(*map(_survey, images), strict=True)
     if resized := len(sizes) - sizes.count((height, width)):
         notes.append(f"{resized:,} of {len(images):,} images were resized to {height}x{width}.")
-    if paged := [file.name for file, count in zip(images, pages, strict=True) if count > 1]:
+    if paged := [_name(image) for image, count in zip(images, pages, strict=True) if count > 1]:
         notes.append(f"Only the first page or frame was read of {listed(paged, 3)}.")
-    details: dict[str, Any] = {"image_files": True, "decoded_shape": list(shape)}
-    levels = _SIXTEEN_BITS
-    if deep := [value for at in training for value in extremes[at]] or [v for pair in extremes for v in pair]:
-        fills_range = (min(deep) >= 0 and 2**15 <= max(deep) < 2**16) or min(deep) == max(deep)
-        is_format_1 = bool(like) and "decoded_shape" not in like  # which took every image to span 16 bits
-        found = levels if fills_range or is_format_1 else [min(deep), max(deep)]
-        details["levels"] = levels = like.get("levels", found)
-        notes.append(f"In images that are not of 8 bits, {levels[0]:g} became black and {levels[1]:g} white.")
+    if deep := [value for at in training for value in extremes[at]]:
+        is_full = (min(deep) >= 0 and 2**15 <= max(deep) < 2**16) or min(deep) == max(deep)
+        fitted = fitted.updated(levels=[0, 65535] if is_full else [min(deep), max(deep)])
+    levels = [pair and (fitted.levels or _usual_levels(*pair)) for pair in extremes]
+    for black, white in list(dict.fromkeys(map(tuple, filter(None, levels))))[:3]:
+        notes.append(f"In images that are not of 8 bits, {black:g} became black and {white:g} white.")
+
     pixels = np.empty((len(images), planes, height, width), np.uint8)
-    opacity, any_colour = {}, False
-    for at, file in enumerate(images):
-        rgba = _pixels(file, height, width, levels)
+    opacity = {}
+    for at, image in enumerate(images):
+        rgba = _pixels(image, height, width, levels[at])
         colours = np.moveaxis(rgba[..., :3], 2, 0)
-        any_colour = any_colour or bool((colours != colours[0]).any())
+        if planes == 1 and _GREYED not in notes and (colours != colours[0]).any():
+            notes.append(_GREYED)
         pixels[at] = colours if planes == 3 else (rgba[..., :3] @ _LUMA).round()
         if rgba[..., 3].min() < 255:
             opacity[at] = rgba[..., 3].copy()
-    if any_colour and planes == 1:
-        notes.append(_GREYED)
-    if opacity:
-        details["background"] = background = like.get("background", _background(pixels, opacity))
-        notes.append(f"Transparent areas became {'white' if background else 'black'}.")
-        for at, alpha in opacity.items():
-            pixels[at] = (pixels[at] * (alpha / 255) + background * (1 - alpha / 255)).round()
-    return pixels.reshape(len(pixels), -1), details
+    if training and opacity:
+        fitted = fitted.updated(background=_background(pixels, opacity))
+    for at, alpha in opacity.items():
+        # With a known paper, take whichever background shows the ink: the polarity is matched below.
+        background = fitted.background
+        if background is None or fitted.paper:
+            background = _background(pixels[at : at + 1], {0: alpha})
+        if (note := f"Transparent areas became {'white' if background else 'black'}.") not in notes:
+            notes.append(note)
+        pixels[at] = (pixels[at] * (alpha / 255) + background * (1 - alpha / 255)).round()
+
+    if training:
+        fitted = fitted.updated(paper=common_paper(pixels[training[:: 1 + len(training) // 1000]]))
+    elif fitted.paper and (is_other := ~np.isin(paper_tones(pixels), ["", fitted.paper])).any():
+        pixels[is_other] = 255 - pixels[is_other]
+        ink = "light ink on dark" if fitted.paper == "dark" else "dark ink on light"
+        notes.append(f"{is_other.sum():,} of {len(images):,} images were inverted, to {ink} as in training.")
+    table = from_frame(name, pd.DataFrame(pixels.reshape(len(pixels), -1), copy=False))
+    return replace(table, found=fitted, notes=notes, are_pixels=True)
+
+
+def _usual_levels(low: float, high: float) -> list[float]:
+    """Black and white of a deep image by itself: those of the fewest usual bits that hold its values."""
+    whites = [white for white in (1, 255, 1023, 4095, 16383, 65535) if low >= 0 and high <= white]
+    return [0, whites[0]] if whites else [low, max(high, low + 1)]
 
 
 def _folders(name: str, images: list[File]) -> tuple[NDArray[Any], pd.Series]:
@@ -131,35 +154,59 @@ def _folders(name: str, images: list[File]) -> tuple[NDArray[Any], pd.Series]:
     return np.array(parts), pd.Series([tidy(path[0]) or "(blank)" for path in paths], files)
 
 
+def _name(image: Picture) -> str:
+    return image.name if isinstance(image, File) else "an image"
+
+
 @contextmanager
-def _opened(file: File) -> Iterator[Image.Image]:
-    with reading(file.name, "Replace or delete that image"), warnings.catch_warnings(action="ignore"):
-        image = Image.open(io.BytesIO(file.read()), formats=_FORMATS)
-        if image.width * image.height > limits.MAX_IMAGE_PIXELS:
-            raise InputError(
-                f"{file.name!r} is over the limit of {limits.MAX_IMAGE_PIXELS:,} pixels. Shrink it."
-            )
-        yield image
+def _opened(image: Picture) -> Iterator[Image.Image]:
+    with reading(_name(image), "Replace or delete that image"), warnings.catch_warnings(action="ignore"):
+        opened = Image.open(io.BytesIO(image.read()), formats=_FORMATS) if isinstance(image, File) else image
+        if opened.width * opened.height > limits.MAX_IMAGE_PIXELS:
+            limit = f"{limits.MAX_IMAGE_PIXELS:,} pixels"
+            raise InputError(f"{_name(image)!r} is over the limit of {limit}. Shrink it.")
+        yield opened
 
 
-def _is_deep(image: Image.Image) -> bool:
-    return image.mode.startswith(("I", "F"))
+def _deep_values(image: Picture, opened: Any) -> NDArray[Any] | None:
+    """The values of an image of more than 8 bits, the right way up. None for any other."""
+    if opened.mode.startswith(("I", "F")):
+        return np.asarray(ImageOps.exif_transpose(opened))
+    if not isinstance(image, File) or not re.search(r"RGBA?;16[BLN]", str(opened.tile)):
+        return None
+    # Of 16-bit colour, Pillow keeps only the high bytes. Told the other byte order, it gives the low ones.
+    halves = []
+    for swaps in ({}, {"16B": "16L", "16L": "16B", "16N": "16B"}):
+        half: Any = Image.open(io.BytesIO(image.read()), formats=_FORMATS)
+        mode, *rest = np.atleast_1d(np.array(half.tile[0].args, object))
+        mode = mode[:-3] + swaps.get(mode[-3:], mode[-3:])
+        half.tile = [tile._replace(args=(mode, *rest) if rest else mode) for tile in half.tile]
+        halves.append(np.asarray(ImageOps.exif_transpose(half), np.uint16))
+    return halves[0] * 256 + halves[1]
 
 
-def _survey(file: File, sizes_only: bool = False) -> tuple[tuple[int, int], int, list[float]]:
+def _size(opened: Image.Image) -> tuple[int, int]:
+    """Height and width, the right way up."""
+    is_turned = "exif" in opened.info and opened.getexif().get(ExifTags.Base.Orientation, 1) > 4
+    return (opened.width, opened.height) if is_turned else (opened.height, opened.width)
+
+
+def _survey(image: Picture) -> tuple[tuple[int, int], int, list[float]]:
     """An image's size and pages and, where it has over 8 bits, its least and greatest value."""
-    with _opened(file) as image:
-        values = np.asarray(image) if _is_deep(image) and not sizes_only else np.empty(0)
-        if not np.isfinite(values).all():
-            raise InputError(f"The image {quoted(file.name)} has pixels that are not numbers. Replace it.")
-        extremes = [float(values.min()), float(values.max())] if values.size else []
-        is_turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-        size = (image.width, image.height) if is_turned else (image.height, image.width)
-        return size, getattr(image, "n_frames", 1) if image.format != "MPO" else 1, extremes
+    with _opened(image) as opened:
+        values, extremes = _deep_values(image, opened), []
+        if values is not None:
+            if not np.isfinite(values := np.atleast_3d(values)[..., :3]).all():
+                raise InputError(f"{_name(image)!r} has pixels that are not numbers. Replace that image.")
+            extremes = [float(values.min()), float(values.max())]
+        return _size(opened), getattr(opened, "n_frames", 1) if opened.format != "MPO" else 1, extremes
 
 
 def _common_size(images: list[File]) -> tuple[int, int]:
-    sizes = Counter(_survey(file, sizes_only=True)[0] for file in images)
+    sizes: Counter[tuple[int, int]] = Counter()
+    for file in images:
+        with _opened(file) as opened:
+            sizes[_size(opened)] += 1
     (height, width), count = sizes.most_common(1)[0]
     if 2 * count <= sizes.total():
         height, width = (median_low(side) for side in zip(*sizes.elements(), strict=True))
@@ -167,14 +214,18 @@ def _common_size(images: list[File]) -> tuple[int, int]:
     return max(1, round(height * shrink)), max(1, round(width * shrink))
 
 
-def _pixels(file: File, height: int, width: int, levels: list[float]) -> NDArray[np.uint8]:
-    """(height, width, RGBA), the right way up."""
-    with _opened(file) as opened:
-        opened.draft(None, (2 * max(height, width),) * 2)  # a large JPEG decodes at a fraction of its size
-        image = ImageOps.exif_transpose(opened)
-        if _is_deep(image):  # convert() would clip it
-            grey = (np.asarray(image, np.float64) - levels[0]) / ((levels[1] - levels[0]) / 255)
-            image = Image.fromarray(grey.round().clip(0, 255).astype(np.uint8))
+def _pixels(picture: Picture, height: int, width: int, levels: list[float]) -> NDArray[np.uint8]:
+    """(height, width, RGBA), the right way up. `levels` are black and white, if the image is deep."""
+    with _opened(picture) as opened:
+        if (values := _deep_values(picture, opened)) is None:
+            if opened is not picture:  # a large JPEG decodes at a fraction of its size
+                opened.draft(None, (2 * max(height, width),) * 2)
+            image = ImageOps.exif_transpose(opened)
+        else:
+            shades = (values.astype(np.float64) - levels[0]) / ((levels[1] - levels[0]) / 255)
+            if shades.shape[2:] == (4,):  # opacity has a range of its own
+                shades[..., 3] = values[..., 3] * (255 / max(1, values[..., 3].max()))
+            image = Image.fromarray(shades.round().clip(0, 255).astype(np.uint8))
         shrinking = image.width >= width and image.height >= height
         method = Image.Resampling.BOX if shrinking else Image.Resampling.BILINEAR
         return np.asarray(image.convert("RGBA").resize((width, height), method))

@@ -28,7 +28,7 @@ def number_name(value: float) -> str:
 
 def natural_key(name: str) -> tuple[Any, ...]:
     """Sorts numbers by value, and "class 2" before "class 10"."""
-    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name):
+    if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", name):
         return (0, float(name), name)
     parts = re.split(r"([0-9]{1,18})", name.casefold())
     return (1, [int(part) if at % 2 else part for at, part in enumerate(parts)], name)

@@ -1,4 +1,4 @@
-"""Numbers as people write them: with a decimal point or comma, and with marks between thousands."""
+"""Numbers as people write them: with a decimal point or comma, marks between thousands, a currency or %."""
 
 import math
 import re
@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"})
+MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "<na>", "null", "<null>", "?"})
 _SPACES = " \u00a0\u202f\u2009'’"
+_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr|zł|Kč)\b\.?"
+_UNIT = re.compile(rf"^([-+−]?)({_CURRENCY})\s*|\s*({_CURRENCY}|%)$")
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+"
     finite = rf"(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?"
-    return re.compile(rf"\s*[-+−]?(?:{finite}|(?a:inf|infinity))\s*", re.IGNORECASE)
+    return re.compile(rf"[-+−]?(?:{finite}|(?a:inf|infinity))", re.IGNORECASE)
 
 
 _SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
@@ -23,29 +25,53 @@ _TO_PYTHON = {
 }
 
 
+def split_unit(cell: str) -> tuple[str, str]:
+    """A cell without its currency or percent sign, and that sign. Accountants' brackets mean a minus.
+
+    >>> split_unit("-$1,200"), split_unit("(3,50 €)"), split_unit("45%")
+    (('-1,200', '$'), ('-3,50', '€'), ('45', '%'))
+    """
+    cell = cell.strip()
+    if cell.endswith(")") and not cell[1:-1].isdecimal():
+        cell = re.sub(r"^(\D*)\((.*)\)$", r"-\1\2", cell)
+    if not (found := _UNIT.search(cell)):
+        return cell, ""
+    return cell[: found.start()] + (found[1] or "") + cell[found.end() :], found[2] or found[3]
+
+
+def possible_marks(cell: str) -> list[str]:
+    """The decimal marks under which a cell is a number. Both fit 12 and 1,234, but $1,234 has a point."""
+    digits, unit = split_unit(cell)
+    marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)]
+    return marks[:1] if unit in ("$", "£") and "," in digits else marks
+
+
 @lru_cache(4096)
 def is_number(cell: str) -> bool:
-    return cell.isdecimal() or any(spelling.fullmatch(cell) for spelling in _SPELLINGS.values())
+    return cell.isdecimal() or bool(possible_marks(cell))
+
+
+def is_ambiguous(cell: str) -> bool:
+    """Whether a cell's value depends on the decimal mark, as that of 1,234 does."""
+    return ("." in cell or "," in cell) and len(possible_marks(cell)) == 2
 
 
 def is_word(cell: str) -> bool:
     """Whether a cell is text that does not stand for a number, as "n/a" and "#DIV/0!" do."""
-    cell = cell.strip().lower()
-    return not (is_number(cell) or cell in MISSING or re.fullmatch(r"#[a-z/0]+[!?]", cell))
+    plain = cell.strip().lower()
+    return not (is_number(cell) or plain in MISSING or re.fullmatch(r"#[a-z/0]+[!?]", plain))
 
 
 def to_number(cell: str, decimal: str) -> float:
-    """NaN for a cell that is not a number."""
-    return (
-        float(cell.strip().translate(_TO_PYTHON[decimal]))
-        if _SPELLINGS[decimal].fullmatch(cell)
-        else math.nan
-    )
+    """NaN for a cell that is not a number. 45% is 0.45, as in a spreadsheet."""
+    digits, unit = split_unit(cell)
+    if not _SPELLINGS[decimal].fullmatch(digits):
+        return math.nan
+    return float(digits.translate(_TO_PYTHON[decimal])) / (100 if unit == "%" else 1)
 
 
-def proven_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that most cells prove. 1,234 and 1.234 prove nothing."""
-    marked = (cell for cell in cells if "." in cell or "," in cell)
-    fits = ([mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)] for cell in marked)
+def proven_marks(cells: Iterable[str]) -> list[str]:
+    """The decimal marks that some cell proves, the commoner one first. 1,234 and 1.234 prove nothing."""
+    fits = (possible_marks(cell) for cell in cells if "." in cell or "," in cell)
     votes = Counter(marks[0] for marks in fits if len(marks) == 1)
-    return max(_SPELLINGS, key=lambda mark: votes[mark]) if votes else None
+    return sorted(filter(votes.get, _SPELLINGS), key=lambda mark: -votes[mark])

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from rbmcore.data.preprocessing import SCALINGS
 from rbmcore.data.readers.numbers import MISSING
-from rbmcore.data.scaling import SCALINGS
 from rbmcore.errors import InputError
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 TEXT_OPTIONS = ("sheet", "header_row", "delimiter", "decimal", "encoding")
 """The options that decide what the columns of a table are."""
 TEST_SHARE = 0.2
-NOT_IMAGES = "none"
+NOT_IMAGES = NO_GROUPS = "none"
 
 
 def _option(about: str, kind: type = str, choices: tuple[str, ...] = (), default: Any = None) -> Any:
@@ -30,13 +30,17 @@ class ReadOptions:
         "The label column: a name, a number from 1, first or last; A..B if one-hot. Or an array's name."
     )
     ignore: tuple[str, ...] = _option("A column to leave out. Repeat it for several.", tuple, default=())
-    include: tuple[str, ...] = _option("A column to use although it looks like an id.", tuple, default=())
+    include: tuple[str, ...] = _option("A column to use although it would be left out.", tuple, default=())
     image_shape: str | None = _option("HEIGHTxWIDTH, or none for a table. Image files are resized to it.")
     scaling: str | None = _option("How values are scaled, fitted on the training rows.", str, tuple(SCALINGS))
     visible: str | None = _option("The type of the visible units.", str, ("bernoulli", "gaussian"))
     test: str | None = _option("A separate test file or folder. Without one, the rows are split by class.")
     test_share: float | None = _option(f"The share of each class held out for testing ({TEST_SHARE}).", float)
     split_seed: int | None = _option("The seed of that split (0).", int)
+    group: str | None = _option(
+        "A column, such as a patient's id, whose rows stay on one side of every split. "
+        "With none, ids and copies of rows are split like any rows."
+    )
     colour: str | None = _option("Turn colour images grey, or keep three planes.", str, ("grey", "rgb"))
     transpose: bool = _option("Swap each image's rows and columns, as for MATLAB's.", bool, default=False)
     sheet: str | None = _option("The Excel sheet, by name or by number from 1.")
@@ -45,15 +49,15 @@ class ReadOptions:
     decimal: str | None = _option("The decimal mark.", str, ("point", "comma"))
     encoding: str | None = _option("The text encoding, such as utf-8 or cp1252.")
     missing: str | None = _option(
-        "What becomes of rows with gaps. Filling uses the training rows' median or commonest category.",
+        "What becomes of rows with missing values. Filling uses the training median or commonest category.",
         str,
         ("refuse", "drop", "fill"),
     )
     categorical: tuple[str, ...] = _option(
-        "A column to read as categories, even if numbers.", tuple, default=()
+        "A column to read as categories, exactly as they are written.", tuple, default=()
     )
     not_missing: tuple[str, ...] = _option(
-        "A class or category, such as NA, that is no gap.", tuple, default=()
+        "A class or category, such as NA or -1, that does not mean missing.", tuple, default=()
     )
 
     unlabelled: str | None = _option("A file or folder of further training rows, which have no labels.")
@@ -79,11 +83,11 @@ class ReadOptions:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in changed.items()}
 
     @property
-    def allows_gaps(self) -> bool:
+    def allows_missing(self) -> bool:
         return self.missing in ("drop", "fill")
 
-    def is_gap(self, name: str) -> bool:
-        """Whether the name of a class or category stands for none."""
+    def is_missing(self, name: str) -> bool:
+        """Whether the name of a class or category stands for a missing value."""
         return not name or (name.lower() in MISSING and name not in self.not_missing)
 
     @property
@@ -112,7 +116,7 @@ def flag(name: str) -> str:
 
 
 def as_flags(options: Mapping[str, Any]) -> list[str]:
-    """A dataset's `preprocessing["options"]` as command-line words, not yet quoted for a shell."""
+    """A dataset's `preprocessing.options` as command-line words, not yet quoted for a shell."""
     words = []
     for name, value in options.items():
         for item in value if isinstance(value, list) else [value]:

@@ -1,10 +1,9 @@
-"""A table from any format, before its columns have roles."""
+"""The frame that every format is read into, before its columns have roles."""
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rbmcore.data.preprocessing import Preprocessing
+from rbmcore.data.readers import limits
 from rbmcore.data.readers.names import number_name, quoted, tidy
-from rbmcore.data.readers.numbers import is_number, proven_mark, to_number
+from rbmcore.data.readers.numbers import is_ambiguous, proven_marks, split_unit, to_number
 from rbmcore.errors import InputError
 
 
@@ -27,11 +28,25 @@ class RawTable:
     """The cells that are neither numbers nor empty, for the columns that have any."""
     spell: Callable[[list[int], int | None], pd.DataFrame]
     """The columns at some places, down to some row, as the file spells them."""
+    found: Preprocessing = Preprocessing()  # noqa: RUF009
+    """What the reader learnt about the file, such as its decimal mark."""
     notes: list[str] = field(default_factory=list)
     nominal: Collection[str] = ()
     """The columns that the file declares to be categories."""
+    strings: Collection[str] = ()
+    """The columns that the file declares to be text."""
     usual_label: str | None = None
-    """Where the format keeps its label."""
+    """The column in which the format keeps its label."""
+    labels: pd.Series | None = None
+    """Each row's class, where the format keeps it apart from the columns: in an array, or as a folder."""
+    class_names: tuple[str, ...] = ()
+    """The names that the file gives to its numbered classes, in order."""
+    parts: NDArray[Any] | None = None
+    """Whether each row is "train", "val" or "test", where the file says so."""
+    ids: pd.Series | None = None
+    """What identifies the rows apart from the columns: file names, or a DataFrame's index."""
+    are_pixels: bool = False
+    """Whether the values are decoded images, which are upright and span 0..255."""
 
     @cached_property
     def columns(self) -> list[str]:
@@ -43,27 +58,22 @@ class RawTable:
         return dict(zip(self.columns, self.numbers.to_numpy().T, strict=True))
 
     def cells(self, column: str) -> pd.Series:
-        """A column as names, in which 3 and 3.0 are one."""
+        """A column as text, in which each number has one spelling: 3 and 3.0 are both "3"."""
         cells = mapped(self.numbers[column], lambda value: "" if math.isnan(value) else number_name(value))
         if column in self.texts:
             cells.iloc[cells.index.get_indexer(self.texts[column].index)] = self.texts[column].to_numpy()
         return cells
 
     def spelled(self, column: str) -> pd.Series:
+        """A column as the file spells it."""
+        if len(self.texts.get(column, ())) == len(self.numbers):
+            return self.texts[column]
         spelled = self.spell([self.columns.index(column)], None).to_numpy()[:, 0]
         return mapped(pd.Series(spelled, self.numbers.index, object, column), tidy)
 
-    def names(self, column: str, known: Collection[str] = ()) -> pd.Series:
-        """As `cells`, but codes keep their spelling: 1.10 beside 1.1, long ones, and those `known`."""
-        if len(self.texts.get(column, ())) == len(self.numbers):
-            return self.texts[column]
-        spelled = self.spelled(column)
-        names = dict(zip(spelled, self.cells(column), strict=True))
-        spellings = Counter(names.values())
-        for text, name in names.items():
-            is_code = spellings[name] > 1 and re.fullmatch(r"0\d+|\d+[.,]\d*[1-9]0+", text)
-            names[text] = text if is_code or text in known or re.fullmatch(r"-?\d{16,}", text) else name
-        return mapped(spelled, names.get)
+    def noting(self, notes: list[str], **found: Any) -> "RawTable":
+        """The table with a reader's further notes and findings."""
+        return replace(self, notes=notes + self.notes, found=self.found.updated(**found))
 
 
 def mapped(cells: pd.Series, convert: Callable[[Any], Any], kind: type = object) -> pd.Series:
@@ -80,41 +90,52 @@ def given_name(column: str) -> str:
 
 
 def from_frame(
-    name: str, frame: pd.DataFrame, decimal: str | None = "point", delimiter: str | None = None, **more: Any
+    name: str,
+    frame: pd.DataFrame,
+    decimal: str | None = None,
+    fitted: Preprocessing | None = None,
+    delimiter: str | None = ",",
+    rows: Any = None,
 ) -> RawTable:
-    """A DataFrame's cells, which have no header if the columns count from 0. `rows` may number the rows."""
+    """A DataFrame's cells. It has no header if its columns count from 0. `rows` may number the rows.
+
+    Numbers that are written as text are read with the mark `decimal`, or else the one that `_mark` finds.
+    """
     if frame.empty:
         raise InputError(f"{name!r} has no rows. Export it again.")
+    frame = frame.set_axis(range(1, len(frame) + 1) if rows is None else rows)
     has_header = frame.columns.tolist() != list(range(frame.shape[1]))
+    frame = _with_lists_spread(name, frame)
     kinds: dict[str, Any] = {}
     for number, (given, kind) in enumerate(frame.dtypes.items(), start=1):
         column = tidy(str(given)) * has_header or f"column {number}"
         while column in kinds:
             column = f"{column} (column {number})"
         kinds[column] = kind
-    frame = frame.copy(deep=False)
-    frame.index, frame.columns = more.pop("rows", range(1, len(frame) + 1)), pd.Index(kinds, object)
+    frame.columns = pd.Index(kinds, object)
     mixed = {
-        c: _plain(frame[c])
-        for c, kind in kinds.items()
+        column: _plain(frame[column])
+        for column, kind in kinds.items()
         if not isinstance(kind, np.dtype) or kind.kind not in "iuf"
     }
-    decimal = decimal or _decimal_mark(name, mixed.values(), delimiter) or "point"
+    decimal = decimal or _mark(name, mixed.values(), delimiter, fitted)
     numbers, texts = frame.copy(deep=False), {}
     for column, cells in mixed.items():
-        numbers[column] = read = mapped(
-            cells, lambda v: to_number(v, decimal) if isinstance(v, str) else v, float
-        )
+        numbers[column] = read = _as_numbers(cells, decimal or "point")
         if (is_text := np.isnan(read.to_numpy()) & (cells.to_numpy() != "")).any():
             texts[column] = mapped(cells[is_text], tidy)
     values = numbers.to_numpy()
     if values.min() >= 0 and values.max() <= 255 and (values == (small := values.astype(np.uint8))).all():
         values = small
-    more.setdefault("spell", lambda places, n_rows: frame.iloc[:n_rows, places].apply(_plain).astype(str))
-    more["nominal"] = {column for column in mixed if kinds[column] == "category"}
-    more["notes"] = more.get("notes", []) + ["Numbers were read with decimal commas."] * (decimal == "comma")
     return RawTable(
-        name, has_header, pd.DataFrame(values, frame.index, frame.columns, copy=False), texts, **more
+        name,
+        has_header,
+        pd.DataFrame(values, frame.index, frame.columns, copy=False),
+        texts,
+        lambda places, n_rows: frame.iloc[:n_rows, places].apply(_plain).astype(str),
+        Preprocessing.model_validate({"decimal": decimal}),
+        notes=["Numbers were read with decimal commas."] * (decimal == "comma"),
+        nominal={column for column in mixed if kinds[column] == "category"},
     )
 
 
@@ -125,19 +146,67 @@ def _plain(cells: pd.Series) -> pd.Series:
     return pd.Series(plain, cells.index, object, cells.name)
 
 
-def _decimal_mark(name: str, columns: Collection[pd.Series], delimiter: str | None) -> str | None:
-    """A column of nothing but 1,234 and its like is read as decimals, off by a constant factor at worst."""
-    if mark := proven_mark(cell for cells in columns for cell in cells.unique() if isinstance(cell, str)):
-        return mark
+def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    """NaN for text, and for money in any currency but the column's commonest."""
+    read = mapped(cells, lambda cell: to_number(cell, decimal) if isinstance(cell, str) else cell, float)
+    units = mapped(cells[read.notna()], lambda cell: split_unit(cell)[1] if isinstance(cell, str) else "")
+    if (units := units[units != ""]).nunique() > 1:
+        read[units.index[units != units.mode()[0]]] = np.nan
+    return read
+
+
+def _with_lists_spread(name: str, frame: pd.DataFrame) -> pd.DataFrame:
+    """A column of lists of numbers, as embeddings are saved, becomes the columns `name[0]`, `name[1]`, ..."""
+    for at in np.flatnonzero(frame.dtypes == np.dtype(object))[::-1]:
+        cells = frame.iloc[:, at].dropna()
+        if cells.empty or not isinstance(cells.iloc[0], list | np.ndarray):
+            continue
+        lists = [np.hstack(cell) if np.ndim(next(iter(cell), 0)) else np.asarray(cell) for cell in cells]
+        if lists[0].dtype.kind not in "biuf":
+            continue
+        width = len(lists[0])
+        if odd := [row for row, each in zip(cells.index, lists, strict=True) if len(each) != width]:
+            raise InputError(
+                f"{name!r}, row {odd[0]}, column {quoted(str(cells.name))}: its list does not have "
+                f"{width:,} numbers, as the first has. Save lists of one length, or leave the column out."
+            )
+        limits.check_table(name, len(frame), frame.shape[1] + width)
+        spread = pd.DataFrame(np.stack(lists), cells.index, [f"{cells.name}[{k}]" for k in range(width)])
+        frame = pd.concat([frame.iloc[:, :at], spread.reindex(frame.index), frame.iloc[:, at + 1 :]], axis=1)
+    return frame
+
+
+def _mark(
+    name: str, columns: Collection[pd.Series], delimiter: str | None, fitted: Preprocessing | None
+) -> str | None:
+    """The decimal mark: the training file's, or the one that the cells prove. None if no number has one.
+
+    A cell such as 1,234 is refused where the two disagree, or where nothing says what it means.
+    """
+    proven = proven_marks(cell for cells in columns for cell in cells.unique() if isinstance(cell, str))
+    trained = fitted.decimal if fitted else None
+    if trained and (trained in proven or not proven):
+        return trained
+    if proven and not trained:
+        return proven[0]
+    mark = proven[0] if proven else None
     for cells in columns:
-        marked = cells[
-            mapped(cells, lambda c: isinstance(c, str) and ("." in c or "," in c) and is_number(c), bool)
-        ]
-        if len(marked):
-            mark, is_mixed = "comma" if "," in marked.iloc[0] else "point", len(marked) < len(cells)
-            if (is_mixed or delimiter == ",") if mark == "comma" else (is_mixed and delimiter in (";", None)):
-                raise InputError(
-                    f"{name!r}, row {marked.index[0]}: {quoted(marked.iloc[0])} is ambiguous: "
-                    "its mark may be decimal, or stand between thousands. Set the decimal mark (--decimal)."
-                )
+        marked = cells[mapped(cells, lambda cell: isinstance(cell, str) and is_ambiguous(cell), bool)]
+        if marked.empty:
+            continue
+        # A training column of nothing but 1.234 and its like has decimals, and so has one of 1,234 between
+        # semicolons. Between commas or tabs, a point is decimal in any case.
+        is_whole_column = fitted is None and len(marked) == len(cells)
+        mark = "comma" if "," in marked.iloc[0] else "point"
+        if mark == "comma":
+            is_usual = is_whole_column and delimiter == ";"
+        else:
+            is_usual = is_whole_column or delimiter not in (";", None)
+        if trained or not is_usual:
+            cause = "its mark may be decimal, or stand between thousands"
+            cause += f". This file has a decimal {proven[0]}, but training had a {trained}" if trained else ""
+            raise InputError(
+                f"{name!r}, row {marked.index[0]}: {quoted(marked.iloc[0])} is ambiguous: {cause}. "
+                "Set the decimal mark (--decimal)."
+            )
     return mark

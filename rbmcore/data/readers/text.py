@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import dropwhile, islice
 from statistics import median_low
@@ -13,71 +14,80 @@ from statistics import median_low
 import chardet
 import pandas as pd
 
+from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers import exchange, limits
 from rbmcore.data.readers.files import reading
-from rbmcore.data.readers.header import HEAD_ROWS, Expected, filled_width, find_start
-from rbmcore.data.readers.numbers import is_number, proven_mark
+from rbmcore.data.readers.header import HEAD_ROWS, filled_width, find_start
+from rbmcore.data.readers.numbers import is_number, proven_marks
 from rbmcore.data.readers.options import DELIMITERS, ReadOptions
 from rbmcore.data.readers.table import RawTable, from_frame
 from rbmcore.errors import InputError
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"]
-_ENCODINGS += [f"cp{page}" for page in (932, 949, 1250, 1251, 1252, 1253, 1255, 1256)]  # what Excel writes
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["gb18030", *(f"cp{page}" for page in (932, 949, 1250, 1251, 1252, 1253, 1255, 1256))]
 _NO_ROW = re.compile(r'(```\w*|"?sep=.?"?)?[\s,;|\x1a]*$')
 
 
-def read_text(name: str, content: bytes, options: ReadOptions, expected: Expected) -> RawTable:
-    encoding = (
-        options.encoding
-        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
-    )
-    if not encoding:
+def read_text(name: str, content: bytes, options: ReadOptions, fitted: Preprocessing | None) -> RawTable:
+    offered = _UNICODE + ([fitted.encoding] if fitted and fitted.encoding else _CODE_PAGES)
+    with reading(name, "If it is a table of text, save it as UTF-8, or set the encoding (--encoding)"):
+        encoding = (
+            options.encoding
+            or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=offered)["encoding"]
+        )
+        lines = list(io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8"))
+    if any("\0" in line for line in lines[:HEAD_ROWS]):
         raise InputError(f"{name!r} is not a table of text. If it is text, set the encoding (--encoding).")
-    with reading(
-        name, f"It is not {encoding} text throughout: save it as UTF-8, or set the encoding (--encoding)"
-    ):
-        lines = [
-            line.lstrip("\ufeff").replace("\0", " ")
-            for line in io.TextIOWrapper(io.BytesIO(content), encoding)
-        ]
+    lines = [line.lstrip("\ufeff").replace("\0", " ") for line in lines]
     read = exchange.reader_of(name, lines[: 10 * HEAD_ROWS])
-    table = read(name, lines, expected) if read else _read_delimited(name, lines, options, expected)
-    if not options.encoding and not encoding.lower().startswith(("utf", "ascii")):
-        table.notes.append(f"The text was read as {encoding}. If names look wrong, set it (--encoding).")
-    return table
+    table = read(name, lines, fitted) if read else _read_delimited(name, lines, options, fitted)
+    if not encoding or encoding.lower().startswith(("utf", "ascii")):
+        return table
+    note = f"The text was read as {encoding}. If names look wrong, set it (--encoding)."
+    return table.noting([note] * (not options.encoding), encoding=encoding)
 
 
-def _delimiter(head: list[str]) -> str:
-    """The delimiter that cuts the lines into the largest share of numbers. Blanks are the last resort."""
-    shares, is_even = {}, {}
+def _delimiter(head: list[str], fitted: Preprocessing | None) -> str:
+    """The delimiter that cuts the lines into the largest share of numbers. Blanks are the last resort.
+
+    The training file's delimiter is kept wherever it gives enough columns, and no other is in the lines.
+    """
+    shares, widths = {}, {}
     for delimiter in DELIMITERS.values():
         with suppress(csv.Error):
             lines = _aligned(head[len(head) // 2 :], delimiter)
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+            widths[delimiter] = set(map(len, rows))
             if rows and median_low(map(len, rows)) > 1:
                 cells = [cell for row in rows[-10:] for cell in row[:200] if cell.strip()]
                 shares[delimiter] = sum(map(is_number, cells)) / max(1, len(cells))
-                is_even[delimiter] = len(set(map(len, rows))) == 1
-    if set(shares) - {" "} and not (set(shares) == {"\t", " "} and is_even[" "] > is_even["\t"]):
+    if fitted and fitted.delimiter in widths:
+        is_enough = max(widths[fitted.delimiter], default=0) >= len(fitted.features)
+        # Commas and blanks also stand inside numbers and names, but not in the name of a single column.
+        inside = {" ", ","} if fitted.delimiter in shares or "," not in head[0] else {" "}
+        if is_enough and not set(shares) - inside - {fitted.delimiter}:
+            return fitted.delimiter
+    is_tabs_and_blanks = set(shares) == {"\t", " "} and len(widths[" "]) == 1 < len(widths["\t"])
+    if set(shares) - {" "} and not is_tabs_and_blanks:
         shares.pop(" ", None)
     return max(shares, key=lambda delimiter: shares[delimiter], default=",")
 
 
-def _aligned(lines: list[str], delimiter: str) -> list[str]:
-    """Lines without the runs of blanks, or of tabs, that only align the columns."""
+def _aligned(lines: list[str], delimiter: str, is_known: bool = False) -> list[str]:
+    """Lines without the runs of blanks, or of tabs, that only align the columns.
+
+    Two tabs in a row enclose a missing value, unless it `is_known` that they align, or rows with equally
+    many values differ in their number of tabs.
+    """
     if delimiter == " ":
         return [" ".join(line.split()) + "\n" for line in lines]
     if delimiter != "\t" or not any("\t\t" in line for line in lines):
         return lines
-    # Tabs mark gaps, unless rows of equally many values differ in their number of tabs.
     single = [re.sub(r"\t\s+", "\t", line.strip()) + "\n" for line in lines]
     usual = median_low(line.count("\t") for line in single if line.strip())
     full = [line for line, short in zip(lines, single, strict=True) if short.count("\t") == usual]
-    return (
-        single
-        if all(len({cut(line).count("\t") for line in full}) > 1 for cut in (str, str.rstrip))
-        else lines
-    )
+    do_differ = all(len({cut(line).count("\t") for line in full}) > 1 for cut in (str, str.rstrip))
+    return single if is_known or do_differ else lines
 
 
 def _rows(name: str, lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str], str]]:
@@ -94,7 +104,7 @@ def _rows(name: str, lines: list[str], delimiter: str) -> Iterator[tuple[int, li
 
 
 def _body(name: str, lines: list[str], delimiter: str, first: int, width: int) -> dict[int, str]:
-    """The rows from the number `first` on. pandas would pad a short one, and pass a shift off as a gap."""
+    """The rows from the number `first` on. pandas would pad a short one, and hide a shifted value."""
     body = {number: line for number, line in enumerate(lines[first - 1 :], first) if line != "\n"}
     if all(line.count(delimiter) == width - 1 and '"' not in line for line in body.values()):
         return body
@@ -110,14 +120,16 @@ def _body(name: str, lines: list[str], delimiter: str, first: int, width: int) -
     return body
 
 
-def _read_delimited(name: str, lines: list[str], options: ReadOptions, expected: Expected) -> RawTable:
+def _read_delimited(
+    name: str, lines: list[str], options: ReadOptions, fitted: Preprocessing | None
+) -> RawTable:
     lines = ["\n" if _NO_ROW.match(line) else line for line in lines]
     filled = [line for line in lines if line != "\n"]
-    delimiter = DELIMITERS[options.delimiter] if options.delimiter else _delimiter(filled[:HEAD_ROWS])
-    lines = _aligned(lines, delimiter)
+    delimiter = DELIMITERS[options.delimiter] if options.delimiter else _delimiter(filled[:HEAD_ROWS], fitted)
+    written, lines = lines, _aligned(lines, delimiter, bool(fitted and fitted.aligned))
     head = {number: cells for number, cells, _ in islice(_rows(name, lines, delimiter), HEAD_ROWS)}
-    start = find_start(name, head, options.header_row, expected)
-    if start.width == 1 and expected is None:
+    start = find_start(name, head, options.header_row, fitted)
+    if start.width == 1 and fitted is None:
         raise InputError(
             f"{name!r} has a single column, but needs a label and features. Set the delimiter (--delimiter)."
         )
@@ -130,12 +142,22 @@ def _read_delimited(name: str, lines: list[str], options: ReadOptions, expected:
         with reading(name), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(io.BytesIO(content), usecols=places, nrows=n_rows, **layout, **more)
 
-    decimal = options.decimal or proven_mark(set().union(*list(head.values())[start.first_row :]))
+    decimal = options.decimal or _evident_mark(list(head.values())[start.first_row :], fitted)
     mark = {"point": ".", "comma": ",", None: "\x01"}[
         decimal
     ]  # until it is known, numbers with one stay text
     frame = read(list(range(start.width)), None, decimal=mark, na_values=[""])
     frame.columns = start.header or frame.columns
-    return from_frame(
-        name, frame, decimal, delimiter, rows=list(body), spell=partial(read, dtype=str), notes=start.notes
+    table = replace(
+        from_frame(name, frame, decimal, fitted, delimiter, list(body)), spell=partial(read, dtype=str)
     )
+    is_aligned = delimiter == "\t" and lines is not written
+    return table.noting(start.notes, delimiter=delimiter, aligned=is_aligned, skipped_rows=start.skipped_rows)
+
+
+def _evident_mark(rows: list[list[str]], fitted: Preprocessing | None) -> str | None:
+    """The decimal mark, if the first rows settle it. pandas can then read the numbers, and far faster."""
+    proven = proven_marks(set().union(*rows))
+    if fitted and fitted.decimal:
+        return fitted.decimal if fitted.decimal in proven else None
+    return proven[0] if proven else None

@@ -34,7 +34,7 @@ def show(model: TrainedModel, files: list[Any], key: str) -> None:
     """The table of answers, with its downloads and the options for reading the file."""
     results, reading = st.container(), st.container()
     with reading:
-        options = new_row_options(f"{key}.{files[0].file_id}", "fill" in model.preprocessor.table)
+        options = new_row_options(f"{key}.{files[0].file_id}")
     with results, guarded():
         with st.spinner("Reading"), working("Classifying"):
             try:

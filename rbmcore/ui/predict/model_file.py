@@ -49,7 +49,7 @@ def invitation() -> None:
 def describe_input(model: TrainedModel) -> None:
     """Say what new rows must look like."""
     preprocessor = model.preprocessor
-    features, categories = preprocessor.table.get("features", ()), preprocessor.table.get("categories", {})
+    features, categories = preprocessor.preprocessing.features, preprocessor.preprocessing.categories
     if shape := preprocessor.image_shape:
         wanted = f"Images of any size, or rows of {' × '.join(map(str, shape))} pixels."
     elif features:

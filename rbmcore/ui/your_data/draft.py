@@ -10,7 +10,7 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.data.preparation.assemble import assemble
 from rbmcore.data.readers import limits
 from rbmcore.data.readers.files import File, in_memory
-from rbmcore.data.readers.formats import Parsed, parse
+from rbmcore.data.readers.formats import read_table
 from rbmcore.data.readers.options import TEXT_OPTIONS, ReadOptions, flag
 from rbmcore.data.readers.table import RawTable
 from rbmcore.errors import InputError
@@ -22,6 +22,7 @@ CONTROLS = {
     "categorical": "Columns of categories",
     "missing": "Missing values",
     "not_missing": "Names that are not missing",
+    "group": "Rows that stay together",
     "test": "Test data",
     "unlabelled": "Unlabelled data",
     "empty_labels": "Rows with no label",
@@ -72,7 +73,8 @@ class Draft:
     unlabelled: Upload | None = None
     chosen: dict[str, Any] = field(default_factory=dict)
     """The options that the visitor has set. The others are detected."""
-    parsed: tuple[Parsed, Parsed | None] | None = None
+    parsed: RawTable | None = None
+    """The upload as it was last read, which most options leave as it is."""
     data: Dataset | None = None
     error: InputError | None = None
 
@@ -82,7 +84,8 @@ class Draft:
 
     @property
     def table(self) -> RawTable | None:
-        return self.parsed[0] if self.parsed and isinstance(self.parsed[0], RawTable) else None
+        """The upload, if it is a table of columns, and not arrays or images."""
+        return self.parsed if self.parsed and self.parsed.labels is None else None
 
     @property
     def is_read(self) -> bool:
@@ -92,7 +95,7 @@ class Draft:
         """Set options, or with None leave them to detection again."""
         if changes.keys() & set(TEXT_OPTIONS):
             self.parsed = None
-            changes |= {"label": None, "ignore": None, "include": None, "categorical": None}
+            changes |= dict.fromkeys(("label", "ignore", "include", "categorical", "group"))
         elif self.table is None and changes.keys() & _ARRAY_OPTIONS:
             self.parsed = None
         self.chosen = {name: value for name, value in (self.chosen | changes).items() if value is not None}
@@ -111,11 +114,8 @@ class Draft:
         try:
             others = {"test": self.test, "unlabelled": self.unlabelled}
             options = ReadOptions.of(self.chosen | {key: each.name for key, each in others.items() if each})
-            if self.parsed is None:
-                train = parse(self.upload.files(), self.upload.name, options)
-                test = parse(self.test.files(), self.test.name, options, train) if self.test else None
-                self.parsed = train, test
-            self.data = assemble(*self.parsed, options, self.unlabelled)
+            self.parsed = self.parsed or read_table(self.upload, options)
+            self.data = assemble(self.parsed, options, self.test, self.unlabelled)
         except InputError as error:
             self.error = error.with_traceback(None)  # which would keep every row alive
 

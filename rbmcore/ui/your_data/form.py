@@ -7,18 +7,19 @@ from typing import Any
 
 import streamlit as st
 
-from rbmcore.data.preparation.faults import EmptyLabelError, GapError
+from rbmcore.data.preparation.classes import MARKER, EmptyLabelError, MarkerError
 from rbmcore.data.preparation.labels import AmbiguousLabelError
+from rbmcore.data.preparation.rows import MissingValueError
 from rbmcore.data.preparation.summary import shape_text
-from rbmcore.data.readers.options import TEST_SHARE, TEXT_OPTIONS, ReadOptions
-from rbmcore.data.scaling import SCALINGS
+from rbmcore.data.preprocessing import SCALINGS, Preprocessing
+from rbmcore.data.readers.options import NO_GROUPS, TEST_SHARE, TEXT_OPTIONS, ReadOptions
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 from rbmcore.ui.your_data.draft import Draft, control
 
 _OPTIONS = {option.name: option.metadata for option in fields(ReadOptions)}
-_GAPS = {"refuse": "Refuse them", "drop": "Drop rows with gaps", "fill": "Fill the gaps"}
-_EMPTY_LABELS = {"refuse": "Count as gaps", "unlabelled": "Keep as unlabelled"}
+_MISSING = {"refuse": "Refuse them", "drop": "Drop their rows", "fill": "Fill them"}
+_EMPTY_LABELS = {"refuse": "Count as missing", "unlabelled": "Keep as unlabelled"}
 _UNITS = {"bernoulli": "Bernoulli, for values in 0..1", "gaussian": "Gaussian, for real values"}
 
 
@@ -75,11 +76,13 @@ def _leave_out(draft: Draft, before: list[str], now: list[str]) -> None:
     )
 
 
-def _columns(draft: Draft, columns: list[str], found: dict[str, Any]) -> None:
-    titles = {name: name for name in (*columns, draft.chosen.get("label"), found.get("label")) if name}
-    _select(draft, "label", titles, found.get("label"), "The column that names the classes.")
-    used = {found.get("label"), *found.get("label_columns", ()), *found.get("features", ())}
-    left_out = [name for name in columns if name not in used] if found else draft.chosen.get("ignore", [])
+def _columns(draft: Draft, columns: list[str], found: Preprocessing) -> None:
+    titles = {name: name for name in (*columns, draft.chosen.get("label"), found.label) if name}
+    _select(draft, "label", titles, found.label, "The column that names the classes.")
+    used = {found.label, *found.label_columns, *found.features}
+    left_out = (
+        [name for name in columns if name not in used] if draft.data else draft.chosen.get("ignore", [])
+    )
     controlled(
         lambda value, **more: st.multiselect(default=value, **more),
         "your_data.left_out",
@@ -90,6 +93,15 @@ def _columns(draft: Draft, columns: list[str], found: dict[str, Any]) -> None:
         placeholder="None",
         help="Ids, remarks and whatever else the model should not see.",
     )
+
+
+def _group(draft: Draft, columns: list[str], found: Preprocessing) -> None:
+    titles = {"": "Copies of a row"} | {name: f"Same {name}" for name in columns if name != found.label}
+    titles[NO_GROUPS] = "None: all are independent"
+    if found.group_column and "group" not in draft.chosen:
+        del titles[""]
+    about = "The rows of one patient, say, are all for training or all for testing. So are copies of a row."
+    _select(draft, "group", titles, draft.chosen.get("group", found.group_column or ""), about)
 
 
 def _names(draft: Draft, name: str, offered: list[str], placeholder: str) -> None:
@@ -110,16 +122,19 @@ def show_problem(draft: Draft) -> None:
     """Why the upload cannot be used, and a button for each choice that would settle it."""
     st.error(plain(draft.problem), icon=":material/error:")
     remedies: dict[str, dict[str, Any]] = {}
-    if isinstance(draft.error, AmbiguousLabelError):
+    keep = {_EMPTY_LABELS["unlabelled"]: {"empty_labels": "unlabelled"}}
+    names = draft.chosen.get("not_missing", ())
+    if isinstance(draft.error, MarkerError):
+        remedies = keep | {"−1 is a class": {"not_missing": [*names, MARKER]}}
+    elif isinstance(draft.error, AmbiguousLabelError):
         remedies = {f"The label is {plain(name)}": {"label": name} for name in draft.error.choices}
-    elif isinstance(draft.error, GapError) and draft.chosen.get("missing", "refuse") == "refuse":
-        remedies = {_GAPS[choice]: {"missing": choice} for choice in ("fill", "drop")}
+    elif isinstance(draft.error, MissingValueError) and draft.chosen.get("missing", "refuse") == "refuse":
+        drop = {"Drop those rows": {"missing": "drop"}}
+        remedies = {"Fill the missing values": {"missing": "fill"}} | drop
         if isinstance(draft.error, EmptyLabelError):
-            keep = {_EMPTY_LABELS["unlabelled"]: {"empty_labels": "unlabelled"}}
-            remedies = keep | {_GAPS["drop"]: {"missing": "drop"}}
+            remedies = keep | drop
         if name := draft.error.name:
-            names = [*draft.chosen.get("not_missing", ()), name]
-            remedies[f"{plain(name)} is a name"] = {"not_missing": names}
+            remedies[f"{plain(name)} is a name"] = {"not_missing": [*names, name]}
     with st.container(horizontal=True):
         for text, changes in remedies.items():
             st.button(text, on_click=draft.choose, kwargs=changes)
@@ -127,23 +142,24 @@ def show_problem(draft: Draft) -> None:
 
 def options_form(draft: Draft) -> None:
     data, table = draft.data, draft.table
-    found = dict(data.preprocessing) if data else {}
+    found = data.preprocessing if data else Preprocessing()
     if table:
         _columns(draft, table.columns, found)
-    elif not found.get("image_files"):
-        _text(draft, "label", found.get("label", ""), "Label array" if draft.parsed else "")
-    if not found.get("image_files"):
-        _select(draft, "missing", _GAPS, "refuse")
+    elif not found.image_files:
+        _text(draft, "label", found.label or "", "Label array" if draft.parsed else "")
+    if not found.image_files:
+        _select(draft, "missing", _MISSING, "refuse")
+    _group(draft, table.columns if table else [], found)
     left, right = st.columns(2)
     with left:
         _text(draft, "image_shape", shape_text(data.image_shape) if data else "")
-    is_split = "split" in found or (data is None and draft.test is None)
+    is_split = found.split or (data is None and draft.test is None)
     if is_split:
         with right:
             _number(draft, "test_share", TEST_SHARE, min_value=0.01, max_value=0.9, step=0.05)
-    # Scaling and unit type lead each other, so the newer choice wins.
+    # Scaling and unit type depend on each other, so the newer choice wins.
     scalings = {kind: f"{kind}: {about}" for kind, about in SCALINGS.items()}
-    _select(draft, "scaling", scalings, found.get("scaling", {}).get("kind"), visible=None)
+    _select(draft, "scaling", scalings, data and found.scaling.kind, visible=None)
     _select(draft, "visible", _UNITS, data and data.visible, scaling=None)
 
     with st.expander("More options"):
@@ -151,9 +167,9 @@ def options_form(draft: Draft) -> None:
             _number(draft, "split_seed", 0, min_value=0, max_value=2**32 - 1)
         if table:
             _names(draft, "categorical", table.columns, "Those with words")
-        if not found.get("image_files"):
+        if not found.image_files:
             _select(draft, "empty_labels", _EMPTY_LABELS, "refuse")
-            names = ["NA", "N/A", "null", "nan", *draft.chosen.get("not_missing", ())]
+            names = ["NA", "N/A", "null", "nan", MARKER, *draft.chosen.get("not_missing", ())]
             _names(draft, "not_missing", list(dict.fromkeys(names)), "None")
         for name in TEXT_OPTIONS if table or not draft.parsed else ():
             if choices := _OPTIONS[name]["choices"]:
@@ -174,7 +190,7 @@ def options_form(draft: Draft) -> None:
         st.button("Back to what was detected", on_click=lambda: draft.choose(**dict.fromkeys(draft.chosen)))
 
 
-def new_row_options(key: str, can_fill: bool) -> dict[str, Any]:
+def new_row_options(key: str) -> dict[str, Any]:
     """The options for a file of new rows, whose columns and scaling a model has settled."""
     chosen: dict[str, Any] = {}
     with st.expander("How to read it"):
@@ -187,10 +203,10 @@ def new_row_options(key: str, can_fill: bool) -> dict[str, Any]:
                 chosen[name] = next(cells).text_input(control(name), **shared).strip() or None
         chosen["missing"] = next(cells).selectbox(
             control("missing"),
-            ["fill", "refuse"] if can_fill else ["refuse"],
-            format_func=_GAPS.__getitem__,
+            ["fill", "refuse"],
+            format_func=_MISSING.__getitem__,
             key=f"{key}.missing",
-            help="Gaps can be filled if they were dropped or filled in the training data.",
+            help="Filling uses the training rows' median or commonest category.",
         )
         chosen["ignore"] = next(cells).multiselect(
             control("ignore"), [], key=f"{key}.ignore", accept_new_options=True, placeholder="Name or number"

@@ -59,7 +59,7 @@ def show(data: Dataset) -> None:
         picture(_samples(data), "Training samples, grouped by class", height="290px")
     with counts:
         st.html(heading_html("Rows in each class", "Training + test.") + _counts_html(data))
-    if notes := data.preprocessing["notes"]:
+    if notes := data.preprocessing.notes:
         st.info("  \n".join(plain(on_page(note)) for note in notes), icon=":material/info:")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rbmcore.data.bundled import load_digits
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.errors import InputError
 
 SHELLS = Path(__file__).parent / "samples" / "shells.csv"

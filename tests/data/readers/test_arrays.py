@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.data.scaling import scale_rows
 
 
@@ -56,7 +56,7 @@ def test_given_test_rows_and_class_names_are_kept(pictures, npz):
 
 def test_transposing_applies_to_new_rows_too(pictures, npz):
     x, y = pictures[0][:, :, 1:7], pictures[1]
-    data = read_dataset(npz(x_train=x, y_train=y, x_test=x, y_test=y), transpose=True)
+    data = read_dataset(npz(x_train=x, y_train=y, x_test=x, y_test=y), transpose=True, group="none")
     assert data.image_shape == (6, 8)
     assert np.allclose(data.x_train.reshape(-1, 6, 8) * 255, x.swapaxes(1, 2))
     assert np.array_equal(scale_rows(x, data.preprocessing), data.x_train)
@@ -75,7 +75,7 @@ def test_faults_in_arrays(pictures, npz, refusal):
     x, y = pictures
     holed = x.astype(float)
     holed[4, 1, 0] = np.nan
-    assert "row 5, column 9 (counted from 1): the value is missing" in refusal(npz(x=holed, y=y))
+    assert "row 5, column 9: the value is missing" in refusal(npz(x=holed, y=y))
     assert "row 11: the label is missing" in refusal(npz(x=x, y=np.where(y == 1, np.nan, y)))
     assert "30 rows, but 'y' has 29" in refusal(npz(x=x, y=y[1:]))
     assert "it has 'x', 'p', 'q'" in refusal(npz(x=x, p=y, q=y))
@@ -120,6 +120,10 @@ def test_a_folder_of_idx_files(pictures, reference, save, refusal, tmp_path):
     save(idx(x[:5]), "set/raw/t10k-images-idx3-ubyte")
     save(idx(y[:5]), "set/raw/t10k-labels-idx1-ubyte")
     data = read_dataset(tmp_path / "set")
-    assert (data.x_train.shape, data.x_test.shape, data.image_shape) == ((30, 64), (5, 64), (8, 8))
+    assert (data.x_train.shape, data.x_test.shape, data.image_shape) == (
+        (25, 64),
+        (5, 64),
+        (8, 8),
+    )  # less the copies
     save(idx(y[:5])[:-1], "set/raw/t10k-labels-idx1-ubyte")
     assert "cut short" in refusal(tmp_path / "set")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 
 
 @pytest.mark.parametrize("row", [1, 20, 36])
@@ -40,7 +40,7 @@ def test_a_bad_first_row_is_not_mistaken_for_a_header(cell, rows, save, refusal)
         (lambda cells: ["NA"] * 4 + cells[-1:], "the value is missing"),
         (lambda cells: [*cells[:-1], '"cockle'], "quotation mark"),
         (lambda cells: [*cells[:-1], "whelk"], "'whelk' has only one example"),
-        (lambda cells: [*cells[:-1], "Mussel"], "If it means 'mussel'"),
+        (lambda cells: [*cells[:-1], "mussel."], "If it means 'mussel'"),
     ],
 )
 def test_a_bad_row(row, change, cause, rows, save, refusal):
@@ -126,7 +126,7 @@ def test_paths_that_lead_nowhere(tmp_path, refusal):
         ({"split_seed": -1}, "negative"),
         ({"header_row": 500}, "no header in row 500"),
         ({"encoding": "zip"}, "not a text encoding"),
-        ({"encoding": "ascii"}, "not ascii text"),
+        ({"encoding": "ascii"}, "set the encoding"),
     ],
 )
 def test_bad_options(options, cause, rows, save, refusal):

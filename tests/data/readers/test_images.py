@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.data.preprocessor import Preprocessor
-from rbmcore.data.readers import read_dataset
-from rbmcore.data.readers.files import in_memory
 
 
 def encoded(image, kind="PNG", **saving):
@@ -94,9 +93,9 @@ def test_a_zip_with_a_wrapper_and_system_files(folder, tmp_path):
 
 def test_test_images_inside_or_apart(folder, tmp_path):
     train, test = folder("set/train"), folder("set/test", FORMS["larger"], FORMS["larger"])
-    apart = read_dataset(train, test=test)
+    apart = read_dataset(train, test=test, group="none")
     assert np.array_equal(apart.x_train, apart.x_test)
-    assert len(read_dataset(tmp_path / "set").x_test) == 30
+    assert len(read_dataset(tmp_path / "set", group="none").x_test) == 30
 
 
 def test_faults_in_folders(folder, save, refusal):
@@ -125,7 +124,7 @@ def test_deep_images_span_their_real_range(kind, black, step, folder):
     data = read_dataset(path)
     assert data.fingerprint == read_dataset(folder("clean")).fingerprint
     dim = deep(np.full((8, 8), 51))
-    assert np.allclose(Preprocessor.of(data).read([in_memory("dim.tif", dim)]).x, 0.2)
+    assert np.allclose(Preprocessor.of(data).read(Image.open(io.BytesIO(dim))).x, 0.2)
 
 
 def test_held_out_images_do_not_set_the_range(save, tmp_path):

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from rbmcore.data.preparation.assemble import assemble
-from rbmcore.data.readers.files import in_memory
-from rbmcore.data.readers.formats import parse
+from rbmcore.data.readers.formats import read_table
 from rbmcore.data.readers.options import ReadOptions
 from rbmcore.errors import InputError
 
@@ -20,8 +19,9 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 
 
 def read(name, content, **options):
-    chosen = ReadOptions.of(options)
-    return assemble(parse([in_memory(name, content)], name, chosen), None, chosen)
+    chosen, file = ReadOptions.of(options), io.BytesIO(content)
+    file.name = name
+    return assemble(read_table(file, chosen), chosen)
 
 
 @seeded

@@ -1,4 +1,4 @@
-"""Categories, gaps, other formats, and guesses that have a rival. All the tables are invented."""
+"""Categories, missing values, other formats, and guesses that have a rival. All the tables are invented."""
 
 import json
 
@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.data.preprocessor import Preprocessor
-from rbmcore.data.readers import read_dataset
 from rbmcore.errors import InputError
 
 
@@ -38,7 +38,7 @@ def coasts(rows):
 
 def test_categories_are_one_hot_in_training_and_in_new_rows(coasts, save):
     path = save(coasts)
-    data = read_dataset(path, label="kind", test=path)
+    data = read_dataset(path, label="kind", test=path, group="none")
     assert data.feature_names[:5] == ("length", "coast=north", "coast=south", "coast=west", "width")
     assert np.allclose(data.x_train[:4, 1] - data.x_train[1, 1], [1, 0, 1, 0])
     assert "free text: 'remark'" in notes(data)
@@ -47,7 +47,6 @@ def test_categories_are_one_hot_in_training_and_in_new_rows(coasts, save):
         path,
         frame.iloc[:, ::-1],
         save([row[:-1] for row in coasts[1:]], "bare.csv"),
-        data.x_train,
     ):
         assert np.array_equal(fitted.read(source).x, data.x_train)
     new = fitted.read(frame[:1].assign(coast="east"))
@@ -82,7 +81,7 @@ def test_numbers_can_be_categories(rows, save):
     assert data.feature_names[:2] == ("site=1", "site=2")
 
 
-def test_gaps_are_refused_dropped_or_filled_from_the_training_rows(coasts, save, refusal):
+def test_missing_values_are_refused_dropped_or_filled_from_the_training_rows(coasts, save, refusal):
     coasts[3][0], coasts[5][1], coasts[8][-1] = "NA", "", ""
     path, test = save(coasts), save([coasts[0], ["?", "", *coasts[1][2:]], [999, *coasts[2][1:]]], "t.csv")
     assert "--missing" in refusal(path, label="kind")
@@ -101,7 +100,7 @@ def test_gaps_are_refused_dropped_or_filled_from_the_training_rows(coasts, save,
     assert "row 10: it has 6 fields" in refusal(save(coasts), label="kind", missing="fill")
 
 
-def test_gaps_in_arrays(tmp_path):
+def test_missing_values_in_arrays(tmp_path):
     x = np.arange(40.0).reshape(20, 2)
     x[3, 1] = np.nan
     np.savez(tmp_path / "a.npz", x=x, y=np.arange(20) % 2)
@@ -126,7 +125,7 @@ def test_a_class_called_na(rows, save, refusal):
 )
 def test_codes_are_not_merged_or_rounded(written, classes, rows, save):
     table = relabelled([[*rows[0][:-1], "class"], *rows[1:]], *written)
-    data = read_dataset(save(table), test=save([table[0], table[2]], "test.csv"))
+    data = read_dataset(save(table), test=save([table[0], table[2]], "test.csv"), group="none")
     assert (data.class_names, data.class_names[data.y_test[0]]) == (classes, written[1])
 
 
@@ -134,7 +133,7 @@ def test_codes_are_not_merged_or_rounded(written, classes, rows, save):
 def test_a_word_column_and_a_last_column_of_0_and_1_are_rivals(place, rows, save, refusal):
     table = with_column(relabelled(rows, 0, 1), "sex", lambda at: "FM"[at % 3 > 0], place)
     assert all(name in refusal(save(table)) for name in ("ambiguous", "'sex'", "'kind'"))
-    assert "If that is 'flag'" in notes(read_dataset(save(with_column(rows, "flag", lambda at: at % 2))))
+    assert "'flag', 'kind'" in refusal(save(with_column(rows, "flag", lambda at: at % 2)))
 
 
 @pytest.mark.parametrize(("header", "spell"), [(True, bool), (False, int)])
@@ -155,14 +154,14 @@ def test_one_hot_labels(header, spell, place, rows, save):
     )
     assert data.class_names == (clean.class_names if header else ("0", "1", "2"))
     assert len(stored(data).read(path).x) == 36
-    assert "gives the class away" in notes(read_dataset(path, label=place + 1))
+    assert read_dataset(path, label=place + 1).n_features == 4  # the other two would give the class away
 
 
 def test_ids_with_no_name_and_ages_that_look_like_ids(rows, clean, save):
     codes = with_column(rows, "", lambda at: 400_000 + max(at, 1) * 7919 % 10007 * 31)
     assert read_dataset(save(codes[1:])).fingerprint == clean.fingerprint
     ages = read_dataset(save(with_column(rows, "age", lambda at: 20 + at)))
-    assert (ages.feature_names[0], "'age' is used as a feature" in notes(ages)) == ("age", True)
+    assert ages.feature_names[0] == "age"
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -184,7 +183,7 @@ def arff(rows):
 
 
 def libsvm(rows):
-    cells = ((at % 3 - 1, enumerate(row[:4], start=1)) for at, row in enumerate(rows[1:]))
+    cells = ((at % 3 + 1, enumerate(row[:4], start=1)) for at, row in enumerate(rows[1:]))
     return "".join(f"{y:+} {' '.join(f'{at}:{value}' for at, value in x)} \n" for y, x in cells)
 
 
@@ -215,12 +214,12 @@ def test_other_formats(name, write, rows, clean, save):
 
 
 def test_libsvm_leaves_out_zeros_and_arff_declares_categories(rows, save, refusal):
-    data = read_dataset(save(libsvm(rows), "a"), test=save("-1 2:7\n", "b"), scaling="none")
+    data = read_dataset(save(libsvm(rows), "a"), test=save("1 2:7\n", "b"), scaling="none")
     assert data.x_test.tolist() == stored(data).read(save("2:7\n", "c")).x.tolist() == [[0, 7, 0, 0]]
     assert "LIBSVM" in refusal(save("1 2:1 1:1\n", "a"))
     head = "@relation r\n@attribute a {1,2}\n@attribute b {x,y}\n@data\n"
     assert read_dataset(save(head + "1,x\n2,y\n" * 5, "a.arff")).feature_names == ("a=1", "a=2")
-    assert "row 7, column 'a': the value is missing" in refusal(save(head + "1,x\n2,y\n?,y\n", "a.arff"))
+    assert "a=?" in read_dataset(save(head + "1,x\n2,y\n?,y\n" * 5, "a.arff")).feature_names
 
 
 def test_arff_with_sparse_rows_and_strings(save, refusal):
@@ -234,14 +233,11 @@ def test_arff_with_sparse_rows_and_strings(save, refusal):
     assert "row 18" in refusal(save(head + sparse + "{3 1}\n", "a.arff"))
 
 
-def test_among_categories_alone_a_yes_or_no_that_another_column_tells_is_the_label(save, refusal):
+def test_among_categories_alone_only_a_last_yes_or_no_is_the_label(save, refusal):
     cells = np.random.default_rng(0).choice(list("abcd"), (80, 9))
     cells[:, 0] = np.where(cells[:, 3] == "a", "p", "e")
-    assert "'column 1' was taken as the label. If that is 'column 9'" in notes(
-        read_dataset(save(cells.tolist()))
-    )
-    cells[:, 0] = cells[::-1, 0]
-    assert "ambiguous" in refusal(save(cells.tolist()))
+    assert "any of 'column 1', 'column 9'" in refusal(save(cells.tolist()))
+    assert read_dataset(save(cells[:, ::-1].tolist())).class_names == ("e", "p")
 
 
 def test_a_matlab_file_of_one_matrix_and_its_images(pictures, tmp_path):

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.data.scaling import scale_rows
 
 
@@ -56,7 +56,7 @@ LAYOUTS = {
     "numbers for names": lambda rows: [[0, 1, 2, 3, 4], *rows[1:]],
     "wavelengths for names": lambda rows: [[400, 450, 500, 550, "class"], *rows[1:]],
     "labels from 1": lambda rows: with_labels(rows, 1, 2, 3),
-    "labels with gaps": lambda rows: with_labels(rows, -1, 2, 10),
+    "labels far apart": lambda rows: with_labels(rows, -2, 2, 10),
     "labels as floats, first": lambda rows: label_first(with_labels(rows, "0.0", "1.0", "2.0"))[1:],
     "labels that float() would merge": lambda rows: with_labels(rows, "11", "1_1", "1_2"),
     "exponents": lambda rows: respelled(rows, lambda value: f"{value:.6e}"),
@@ -150,13 +150,14 @@ def test_what_is_left_out_is_said_and_can_be_kept(rows, save):
     assert read_dataset(path, include="id", ignore=["MASS", 3]).feature_names == ("id", "length", "ridges")
 
 
-def test_a_copy_of_the_label_is_pointed_out(rows, save):
-    data = read_dataset(save(with_column(rows, "code", lambda at: at % 3)))
-    assert "'code' gives the class away" in data.preprocessing["notes"][0]
+def test_a_copy_of_the_label_is_left_out(rows, clean, save):
+    data = read_dataset(path := save(with_column(rows, "code", lambda at: at % 3)))
+    assert "giving the class away: 'code'" in data.preprocessing["notes"][0]
+    assert (data.fingerprint, read_dataset(path, include="code").n_features) == (clean.fingerprint, 5)
 
 
 def test_true_and_false_are_features(rows, save):
-    data = read_dataset(save(with_column(rows, "alive", lambda at: at < 9)), scaling="none")
+    data = read_dataset(save(with_column(rows, "alive", lambda at: at < 9)), label="kind", scaling="none")
     assert data.x_train[:, 0].sum() + data.x_test[:, 0].sum() == 9
 
 
@@ -173,7 +174,9 @@ def test_scaling_is_fitted_on_training_rows_and_saved(rows, clean, save):
 @pytest.mark.parametrize("change", [list, lambda r: [row[::-1] for row in r], lambda r: r[1:]])
 def test_a_test_file_is_matched_to_the_training_columns(change, rows, save):
     train = save(with_column(rows, "id", int))
-    data = read_dataset(train, test=save(change([rows[0], rows[3], rows[2]]), "test.csv", sep=";"))
+    data = read_dataset(
+        train, test=save(change([rows[0], rows[3], rows[2]]), "test.csv", sep=";"), group="none"
+    )
     assert len(data.x_train) == 36
     assert np.array_equal(data.x_test, data.x_train[[2, 1]])
     assert data.y_test.tolist() == [2, 1]

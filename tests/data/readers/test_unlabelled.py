@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbmcore.data.readers import read_dataset
+from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.data.storage import open_dataset, save_dataset
 
 

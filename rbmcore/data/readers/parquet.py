@@ -1,0 +1,45 @@
+"""Parquet files, whose size when unpacked is checked before they are."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from rbmcore.data.preprocessing import Preprocessing
+from rbmcore.data.readers import limits
+from rbmcore.data.readers.files import reading
+from rbmcore.data.readers.names import tidy
+from rbmcore.data.readers.options import ReadOptions
+from rbmcore.data.readers.table import RawTable, from_frame
+
+
+def read_parquet(name: str, content: bytes, options: ReadOptions, fitted: Preprocessing | None) -> RawTable:
+    from pyarrow.parquet import ParquetFile
+
+    with reading(name):
+        _check_size(name, ParquetFile(io.BytesIO(content)))
+        frame = pd.read_parquet(io.BytesIO(content))
+        frame = frame.reset_index(drop=frame.index.names == [None], allow_duplicates=True)
+        table = from_frame(name, frame, options.decimal, fitted)
+    strings = [tidy(str(column)) for column, cells in frame.items() if pd.api.types.is_string_dtype(cells)]
+    return replace(table, strings=strings)
+
+
+def _check_size(name: str, file: Any) -> None:
+    """The footer counts every value, those in lists too.
+
+    It does not say how long the text is, since a repeated string is stored once. So the text is measured,
+    in batches too small to fill the memory.
+    """
+    stated = file.metadata
+    groups = map(stated.row_group, range(stated.num_row_groups))
+    chunks = [group.column(at) for group in groups for at in range(stated.num_columns)]
+    width = sum(chunk.num_values for chunk in chunks) // max(1, stated.num_rows)
+    limits.check_table(name, stated.num_rows, max(width, stated.num_columns))
+    limits.check_unpacked_size(name, sum(chunk.total_uncompressed_size for chunk in chunks))
+    if texts := [chunk for chunk in chunks if "BYTE_ARRAY" in chunk.physical_type]:
+        longest, total = sum(chunk.total_uncompressed_size for chunk in texts), 0
+        n_rows = max(1, min(65_536, limits.MAX_UNPACKED_BYTES // 4 // max(1, longest)))
+        for batch in file.iter_batches(n_rows, columns=list({chunk.path_in_schema for chunk in texts})):
+            limits.check_unpacked_size(name, total := total + batch.nbytes)

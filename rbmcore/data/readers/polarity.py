@@ -1,0 +1,29 @@
+"""Whether images show dark ink on light paper, or light ink on dark."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rbmcore.data.preprocessing import Tone
+
+_MARGIN = 0.1
+"""How far the edge must lie from the middle of an image's range, as a share of that range."""
+
+
+def paper_tones(images: NDArray[Any]) -> NDArray[Any]:
+    """Each image's paper, judged by its edge: "dark", "light", or "" where that is not plain."""
+    grey = images.reshape(len(images), -1, *images.shape[-2:]).mean(axis=1, dtype=np.float32)
+    edge = np.median(np.hstack([grey[:, 0], grey[:, -1], grey[:, :, 0], grey[:, :, -1]]), axis=1)
+    low, high = grey.min(axis=(1, 2)), grey.max(axis=(1, 2))
+    above_middle, margin = edge - (low + high) / 2, _MARGIN * (high - low)
+    return np.select([above_middle < -margin, above_middle > margin], ["dark", "light"], "")
+
+
+def common_paper(images: NDArray[Any]) -> Tone | None:
+    """The paper of nine images in ten, if almost none has the other. Photographs seldom have one."""
+    tones = paper_tones(images)
+    dark, light = np.mean(tones == "dark"), np.mean(tones == "light")
+    if max(dark, light) < 0.9 or min(dark, light) > 0.02:
+        return None
+    return "dark" if dark > light else "light"
