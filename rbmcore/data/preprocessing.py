@@ -39,7 +39,7 @@ def row_blocks(x: NDArray[Any]) -> list[slice]:
 class Scaling(BaseModel, frozen=True):
     """(x - offset) / scale. Each of the two is one number, or a number for each column."""
 
-    kind: str = Field("none", pattern=f"^({'|'.join(SCALINGS)})$")
+    kind: str = Field(default="none", pattern=f"^({'|'.join(SCALINGS)})$")
     offset: FiniteFloat | list[FiniteFloat] = 0.0
     scale: Divisor | list[Divisor] = 1.0
 
@@ -137,7 +137,7 @@ class Preprocessing(BaseModel, frozen=True):
     def encoded_features(self) -> list[tuple[str, bool]]:
         """Each feature's name, which is its column's or `column=value`, and whether it is one-hot."""
         return [
-            (column if value is None else f"{column}={value}", value is not None)
+            (f"{column}={value}" if value else column, bool(value))
             for column in self.features
-            for value in self.categories.get(column) or [None]
+            for value in self.categories.get(column, [""])
         ]

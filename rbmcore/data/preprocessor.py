@@ -151,7 +151,7 @@ class Preprocessor:
         if options.missing == "drop":
             raise InputError("New rows are never dropped. Fill or refuse their missing values (--missing).")
         if scaled:
-            shape = fitted.decoded_shape and self.image_shape
+            shape = list(self.image_shape or ()) or None
             fitted = Preprocessing(n_features=self.n_features, decoded_shape=shape)
         options = replace(options, missing=(options.missing or "fill") if fitted.fill else "refuse")
 

@@ -81,7 +81,7 @@ def open_dataset(folder: Path) -> Dataset:
     """The dataset that `save_dataset` wrote, checked against its fingerprint."""
     record = migrations.dataset_from_formats_1_and_2(read_record(folder))
     try:
-        arrays = load_file(folder / ARRAYS_FILE)
+        arrays: Any = load_file(folder / ARRAYS_FILE)
         data = Dataset(
             name=str(record["name"]),
             **{name: arrays[name] for name in _ARRAYS},

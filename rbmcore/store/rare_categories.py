@@ -27,11 +27,9 @@ def _one_hot_inputs(preprocessor: Preprocessor) -> dict[int, tuple[str, str]]:
     """The column and the value of each one-hot input, by its number."""
     categories = preprocessor.preprocessing.categories
     inputs = [
-        (name, value)
-        for name in preprocessor.preprocessing.features
-        for value in categories.get(name) or [None]
+        (name, value) for name in preprocessor.preprocessing.features for value in categories.get(name, [""])
     ]
-    return {at: (name, value) for at, (name, value) in enumerate(inputs) if value is not None}
+    return {at: (name, value) for at, (name, value) in enumerate(inputs) if value}
 
 
 def _absent(preprocessor: Preprocessor) -> Tensor:

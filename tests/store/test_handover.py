@@ -123,6 +123,6 @@ def test_an_outlier_that_is_a_direction_or_every_maximum_is_not_handed_over(meth
     table = noise(200, 12)
     table.to_csv("test.csv", index=False)
     table.iloc[0, :12] = 200 + 50 * table.iloc[0, :12]
-    data = dataset(table, test="test.csv", **options)
+    data = dataset(table, test="test.csv", group="none", **options)
     with pytest.raises(InputError, match="1 of the training rows"):
         model_of(data, method, validation=0).to_bytes()

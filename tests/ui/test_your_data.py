@@ -57,7 +57,7 @@ def test_the_example_shows_what_was_detected_and_each_choice_takes_effect(page):
     assert not datasets.uploads()
 
 
-def test_a_question_about_the_label_and_a_gap_take_a_click_each(page):
+def test_a_question_about_the_label_and_a_missing_value_take_a_click_each(page):
     lines = [
         "sex,weight,ill",
         *(f"{'FM'[at % 2]},{50 + at / 2 if at else 'NA'},{at % 3 // 2}" for at in range(30)),
@@ -65,7 +65,7 @@ def test_a_question_about_the_label_and_a_gap_take_a_click_each(page):
     page.session_state["your_data.draft"] = Draft(Upload({"a.csv": "\n".join(lines).encode()}))
     assert "Label column" in page.run().error[0].value
     assert "Missing values" in click(page, "The label is ill").error[0].value
-    assert shown(click(page, "Fill the gaps")).feature_names == ("sex=F", "sex=M", "weight")
+    assert shown(click(page, "Fill the missing values")).feature_names == ("sex=F", "sex=M", "weight")
     assert keyed(page.selectbox, "your_data.missing").value == "fill"
 
 
@@ -82,7 +82,7 @@ def test_an_upload_reads_as_its_path_does_and_is_parsed_once(monkeypatch):
     upload = Draft(Upload({"shells.csv": SHELLS.read_bytes()}))
     upload.read()
     assert upload.data.fingerprint == load_dataset(SHELLS).fingerprint
-    monkeypatch.delattr(draft, "parse")
+    monkeypatch.delattr(draft, "read_table")
     upload.choose(scaling="minmax")
     upload.read()
     assert upload.data.fingerprint == load_dataset(SHELLS, scaling="minmax").fingerprint
@@ -92,7 +92,7 @@ def test_a_test_file_replaces_the_split():
     upload = Draft(Upload({"shells.csv": SHELLS.read_bytes()}), chosen={"test_share": 0.5})
     upload.set_test(Upload({"later.csv": b"\n".join(SHELLS.read_bytes().splitlines()[:4])}))
     upload.read()
-    assert (len(upload.data.x_train), len(upload.data.x_test)) == (36, 3)
+    assert (len(upload.data.x_train), len(upload.data.x_test)) == (33, 3)  # the three are copies
     assert upload.data.preprocessing["options"] == {"test": "later.csv"}
 
 

@@ -62,7 +62,9 @@ def _arrangements(fitted: Preprocessing, n_features: int) -> list[list[str]]:
     """The roles that a file with no header may have: the training file's, less some of its columns."""
     wholes = [["id", *["feature"] * n_features, "label"], ["id", "label", *["feature"] * n_features]]
     if fitted.columns:
-        roles = dict.fromkeys(fitted.label_columns or [fitted.label], "label") | {fitted.id_column: "id"}
+        roles = dict.fromkeys(fitted.label_columns or [fitted.label or ""], "label") | {
+            fitted.id_column or "": "id"
+        }
         roles |= dict.fromkeys(fitted.features, "feature")
         wholes = [[roles.get(column, "other") for column in fitted.columns]]
     absent = [

@@ -1,5 +1,8 @@
 """Choosing the role of each column of a training table: the label, a feature, an id, or none."""
 
+import re
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -106,8 +109,9 @@ def _copies(table: RawTable, label: Label, features: list[str]) -> list[str]:
     if len(label) > 1 or not 2 <= len(classes) <= len(codes) / 5:
         return []
     firsts = np.unique(codes, return_index=True)[1]  # each class's first row
-    copies = []
-    for column in features:
+    # One of many numbered columns, such as a pixel, may tell the class by right or by chance.
+    stems, copies = Counter(re.sub(r"\d+", "", column) for column in features), []
+    for column in (column for column in features if stems[re.sub(r"\d+", "", column)] < 16):
         cells = table.cells(column).to_numpy() if column in table.texts else table.values[column]
         if len(set(cells[firsts])) == len(classes) and (cells == cells[firsts][codes]).all():
             copies.append(column)

@@ -114,7 +114,7 @@ def unlabelled_table(
     name: str, arrays: Sequence[NDArray[Any]], fitted: Preprocessing, names: Sequence[str] = ()
 ) -> RawTable:
     """Arrays of new rows or images. With no labels to count, the model's shape says where the samples are."""
-    n, notes, xs = len(fitted.features) or fitted.n_features, list[str](), []
+    n, notes, xs = len(fitted.features) or fitted.n_features, list[str](), list[NDArray[Any]]()
     shape = tuple(fitted.decoded_shape or [n])
     for x in arrays:
         _check_real(repr(name), x)

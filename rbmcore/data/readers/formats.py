@@ -48,7 +48,7 @@ def read_table(
     """Any source as a table. For a test file or new rows, `fitted` says how the training file was read."""
     if not (given := files_of(source)):
         return read_object(source, options, fitted or Preprocessing())
-    (files, name), notes = given, []
+    (files, name), notes = given, list[str]()
     for _ in range(2):  # the files, then those of a zip among them
         files = [file for file in files if len(files) == 1 or not is_system_file(file.name)]
         tables = [file for file in files if _DATA_FILE.search(file.name)]

@@ -114,9 +114,10 @@ def image_table(
         fitted = fitted.updated(background=_background(pixels, opacity))
     for at, alpha in opacity.items():
         # With a known paper, take whichever background shows the ink: the polarity is matched below.
-        background = fitted.background
-        if background is None or fitted.paper:
+        if fitted.background is None or fitted.paper:
             background = _background(pixels[at : at + 1], {0: alpha})
+        else:
+            background = fitted.background
         if (note := f"Transparent areas became {'white' if background else 'black'}.") not in notes:
             notes.append(note)
         pixels[at] = (pixels[at] * (alpha / 255) + background * (1 - alpha / 255)).round()

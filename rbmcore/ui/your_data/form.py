@@ -122,14 +122,14 @@ def show_problem(draft: Draft) -> None:
     """Why the upload cannot be used, and a button for each choice that would settle it."""
     st.error(plain(draft.problem), icon=":material/error:")
     remedies: dict[str, dict[str, Any]] = {}
-    keep = {_EMPTY_LABELS["unlabelled"]: {"empty_labels": "unlabelled"}}
+    keep: dict[str, dict[str, Any]] = {_EMPTY_LABELS["unlabelled"]: {"empty_labels": "unlabelled"}}
     names = draft.chosen.get("not_missing", ())
     if isinstance(draft.error, MarkerError):
         remedies = keep | {"−1 is a class": {"not_missing": [*names, MARKER]}}
     elif isinstance(draft.error, AmbiguousLabelError):
         remedies = {f"The label is {plain(name)}": {"label": name} for name in draft.error.choices}
     elif isinstance(draft.error, MissingValueError) and draft.chosen.get("missing", "refuse") == "refuse":
-        drop = {"Drop those rows": {"missing": "drop"}}
+        drop: dict[str, dict[str, Any]] = {"Drop those rows": {"missing": "drop"}}
         remedies = {"Fill the missing values": {"missing": "fill"}} | drop
         if isinstance(draft.error, EmptyLabelError):
             remedies = keep | drop
