@@ -16,14 +16,17 @@ def command(
         bool, typer.Option("--test", help="Score the test rows, not the validation rows.")
     ] = False,
     steps: Annotated[
-        int, typer.Option(min=1, help="Temperatures on the way. Too few flatter a model.")
-    ] = 5000,
+        int | None,
+        typer.Option(
+            min=1, help="Temperatures on the way: 5000, and 20000 if that is unreliable, unless given."
+        ),
+    ] = None,
     chains: Annotated[int, typer.Option(min=2, max=10_000, help="Independent estimates.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="Decides the chains' random numbers.")] = 0,
     as_json: JsonOption = False,
 ) -> None:
     """A saved RBM's log-likelihood on held-out rows, by annealed importance sampling."""
-    from rbmcore.models.ais import log_likelihood
+    from rbmcore.models.ais import UNTIL_RELIABLE, log_likelihood
     from rbmcore.store import RunStore
     from rbmcore.training.contrastive import ContrastiveLearner
     from rbmcore.training.progress import progress_bar
@@ -36,7 +39,7 @@ def command(
     if (model := learner.generative_model()) is not loaded.model:
         warn(["This scores the model from before fine-tuning, as that serves only to classify."])
     with progress_bar():
-        found = log_likelihood(model, rows.x, chains=chains, steps=steps, seed=seed)
+        found = log_likelihood(model, rows.x, chains=chains, steps=steps or UNTIL_RELIABLE, seed=seed)
     warn(found.warnings)
     facts = found._asdict() | {"rows": name, "n_rows": len(rows.y)}
     print(json.dumps(facts) if as_json else f"log-likelihood of {len(rows.y)} {name} rows: {found}")

@@ -1,6 +1,7 @@
 """What a fitted Boltzmann estimator can do, and what a classifier can besides."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -88,16 +89,18 @@ class BoltzmannEstimator(ContrastiveEstimator):
         self,
         X: ArrayLike,
         *,
-        steps: int = ais.STEPS,
+        steps: int | Sequence[int] = ais.UNTIL_RELIABLE,
         chains: int = ais.CHAINS,
         random_state: Seed = 0,
     ) -> ais.LogLikelihood:
         """The rows' log-likelihood by annealed importance sampling: `.mean` in nats a row, and `.interval`.
 
-        It warns when the estimate is unreliable. More `steps` mend that.
+        Several numbers of `steps` are tried in turn until the estimate is reliable. It warns if none is.
         """
         x = self._rows(X)
         model, seed = self._generative_model(x[:1]), as_seed(random_state)
+        if (centre := getattr(self, "_carried", ({}, {}))[1].get("centre")) is not None:
+            model = model.with_centre(as_tensor(centre).to(x[:1]))  # the chains start there
         found = ais.log_likelihood(model, x, chains=chains, steps=steps, seed=seed)
         for warning in found.warnings:
             warnings.warn(warning, UserWarning, stacklevel=2)

@@ -2,9 +2,11 @@
 
 Chains start in a model of independent visible units, whose partition function Z is known, and are led to
 the real one through models whose parameters lie in between. Their weights estimate the ratio of the two Z.
+Z belongs to the model, so the rows that are scored have no part in it.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,9 +19,11 @@ from rbmcore.memory import check_memory
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.models.random_streams import RandomStreams
 
-CHAINS, STEPS = 100, 5000
+CHAINS, STEPS, PILOT_STEPS = 100, 5000, 200
+UNTIL_RELIABLE = (STEPS, 4 * STEPS)
 MIN_CHAINS_PER_CLASS, MIN_EFFECTIVE_CHAINS, RESAMPLES, BLOCK = 20, 10, 1000, 2048
-BINARISED = "Bernoulli units need 0 or 1, so each value between was tossed as a coin with that chance of 1."
+TOSSED_ROWS = 4000
+"""Rows with grey values are tossed twice, or as often as gives this many rows of 0 and 1."""
 
 
 class LogLikelihood(NamedTuple):
@@ -27,10 +31,13 @@ class LogLikelihood(NamedTuple):
 
     mean: float
     interval: tuple[float, float]
-    """Of 95 %, from resampling the chains. It covers the estimate of Z, and not the choice of rows."""
+    """Of 95 %. It covers the estimate of Z and any coin tosses, but not the choice of rows."""
     log_partition: float
     effective_chains: float
     warnings: tuple[str, ...]
+    steps: int
+    tosses: int
+    """How often each row was turned into 0 and 1, with its values as the chances. 0 if none had to be."""
 
     def shifted(self, nats: float) -> "LogLikelihood":
         """The same estimate with a constant added, as by a change of units."""
@@ -61,10 +68,13 @@ def bytes_needed(model: BoltzmannModel, chains: int) -> int:
     return 4 * 4 * units * n_features + labels * each * a_chain
 
 
-def log_weights(
+def anneal(
     model: BoltzmannModel, mean: Tensor, chains: int, steps: int, random: RandomStreams
-) -> Tensor:
-    """Estimates of log Z for each label: (C, chains a label). Labels stay fixed, as they hardly ever mix."""
+) -> tuple[Tensor, Tensor]:
+    """From independent units at `mean`: estimates of log Z, (C, chains a label), and the chains' last mean.
+
+    Labels stay fixed, as they hardly ever mix.
+    """
     gaussian = model.visible.gaussian
     base_bias = mean if gaussian else torch.logit(mean, eps=1e-3)
     before = _tempered(model, 0, base_bias)
@@ -76,41 +86,76 @@ def log_weights(
     for step in work.steps(range(1, steps + 1)):
         now = _tempered(model, step / steps, base_bias)
         weights += (before.free_energy(x) - now.free_energy(x)).gather(1, y[:, None])[:, 0]
-        x, before = now.visible.sample(now.sweep(x, y, random), random).to(x), now
-    return weights.view(len(hidden), each).cpu()
+        expected = now.sweep(x, y, random)
+        x, before = now.visible.sample(expected, random).to(x), now
+    return weights.view(len(hidden), each).cpu(), expected.mean(0)
 
 
-def log_likelihood(
-    model: BoltzmannModel, x: Tensor, *, chains: int = CHAINS, steps: int = STEPS, seed: int = 0
-) -> LogLikelihood:
-    """The mean log P(x) of these rows. Too few `steps` flatter a model."""
-    if chains < 2 or steps < 1:
-        raise InputError(f"AIS needs 2 chains and 1 step at least, not {chains} and {steps}.")
-    check_memory(bytes_needed(model, chains), "These chains need", "Use fewer chains or a smaller model")
-    random, warnings, energy = RandomStreams(seed, model.visible.bias.device), [], 0.0
-    total, is_binary = torch.zeros_like(model.visible.bias), True
+def _base_mean(model: BoltzmannModel, chains: int, steps: int, random: RandomStreams) -> Tensor:
+    """Where the chains start. The nearer to the model's own mean, the fewer steps they need.
+
+    A centred model holds its training rows' mean. For another, a short pilot finds a mean.
+    """
+    if model.visible.centre is not None:
+        return model.visible.centre
+    return anneal(model, model.visible.mean(model.visible.bias.clone()), chains, steps, random)[1]
+
+
+def _free_energy(model: BoltzmannModel, x: Tensor, random: RandomStreams) -> tuple[float, float, int]:
+    """The rows' mean free energy, its standard error from coin tosses, and the tosses of a grey row."""
+    total, variance, tosses = 0.0, 0.0, 0
     for start in range(0, len(x), BLOCK):
         work.give_way()
         rows = x[start : start + BLOCK]
-        if not model.visible.gaussian:
-            is_binary &= bool(((rows == 0) | (rows == 1)).all())
-            rows = random.bernoulli("binary", rows).to(rows)
-        energy += float(model.marginal_free_energy(rows).double().sum()) / len(x)
-        total += rows.sum(0)
-    if not is_binary:
-        warnings.append(BINARISED)
+        if model.visible.gaussian or bool(((rows == 0) | (rows == 1)).all()):
+            total += float(model.marginal_free_energy(rows).double().sum())
+            continue
+        tosses = max(2, TOSSED_ROWS // len(x))
+        tossed = (random.bernoulli("binary", rows).to(rows) for _ in work.steps(range(tosses)))
+        energies = torch.stack([model.marginal_free_energy(each) for each in tossed]).double()
+        total += float(energies.mean(0).sum())
+        variance += float(energies.var(0).sum()) / tosses
+    return total / len(x), math.sqrt(variance) / len(x), tosses
 
-    with work.job("Annealing"):
-        weights = log_weights(model, total / len(x), chains, steps, random)
-    labels, each = weights.shape
-    drawn = torch.from_numpy(random.host("resample").integers(each, size=(RESAMPLES, labels, each)))
+
+def log_likelihood(
+    model: BoltzmannModel,
+    x: Tensor,
+    *,
+    chains: int = CHAINS,
+    steps: int | Sequence[int] = UNTIL_RELIABLE,
+    seed: int = 0,
+) -> LogLikelihood:
+    """The mean log P(x) of these rows. Bernoulli units take a value between 0 and 1 as a coin's chance of 1.
+
+    Too few `steps` flatter a model. Several numbers are tried in turn, until enough chains carry weight.
+    """
+    attempts = list(steps) if isinstance(steps, Sequence) else [steps]
+    if chains < 2 or min(attempts, default=0) < 1:
+        raise InputError(f"AIS needs 2 chains and 1 step at least, not {chains} and {steps}.")
+    check_memory(bytes_needed(model, chains), "These chains need", "Use fewer chains or a smaller model")
+    random = RandomStreams(seed, model.visible.bias.device)
+    energy, toss_error, tosses = _free_energy(model, x, random)
+    with work.job("Finding where to start"):
+        mean = _base_mean(model, chains, min(PILOT_STEPS, attempts[0]), random)
+    for taken in attempts:
+        with work.job(f"Annealing in {taken:,} steps"):
+            weights = anneal(model, mean, chains, taken, random)[0]
+        effective = 1 / float(weights.flatten().softmax(0).square().sum())
+        if is_reliable := effective >= MIN_EFFECTIVE_CHAINS:
+            break
+
+    (labels, each), host = weights.shape, random.host("resample")
+    drawn = torch.from_numpy(host.integers(each, size=(RESAMPLES, labels, each)))
     again = weights.expand(RESAMPLES, -1, -1).gather(2, drawn).logsumexp((1, 2)) - math.log(each)
+    again += torch.from_numpy(host.normal(0, toss_error, RESAMPLES))
     high, low = (-energy - float(again.quantile(share)) for share in (0.025, 0.975))
     log_partition = float(weights.logsumexp((0, 1))) - math.log(each)
-    effective = 1 / float(weights.flatten().softmax(0).square().sum())
-    if not effective >= MIN_EFFECTIVE_CHAINS:
-        warnings.append(
-            f"The estimate is unreliable, and probably too high: only {effective:.1f} of its "
-            f"{weights.numel()} chains carry weight. Raise the steps."
-        )
-    return LogLikelihood(-energy - log_partition, (low, high), log_partition, effective, tuple(warnings))
+    unreliable = (
+        f"The estimate is unreliable, and probably too high: after {taken:,} steps only {effective:.1f} of "
+        f"its {weights.numel()} chains carry weight. Raise the steps."
+    )
+    warnings = () if is_reliable else (unreliable,)
+    return LogLikelihood(
+        -energy - log_partition, (low, high), log_partition, effective, warnings, taken, tosses
+    )

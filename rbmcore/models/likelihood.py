@@ -11,11 +11,15 @@ TAIL, VALUES_AT_ONCE = 7, 8
 def pseudo_likelihood(model: BoltzmannModel, x: Tensor, every: int = 1) -> Tensor:
     """Σᵢ log P(xᵢ | the row's other values), in nats: (K,). Any label is summed out.
 
+    Bernoulli units see each value rounded to 0 or 1. Left grey, a value would earn more the larger the
+    weights are, whether they fit or not.
+
     With `every` above 1 the sum is estimated from every so-manyth value.
 
     A Gaussian unit's conditional is a mixture of normals of variance 1, for which a sum over values one
     apart is the integral to eight digits.
     """
+    x = x if model.visible.gaussian else (x > 0.5).to(x)
     inputs, visible = model.hidden_input(x)[:, None], model.visible  # (K, 1, units)
     here, total = model.label_scores(inputs).logsumexp(2), x.new_zeros(len(x))
     columns = [part[::every] for part in (x.T[:, :, None], visible.bias, model.components().T)]

@@ -6,7 +6,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
-from rbmcore.experiments.sweeps import models
+from rbmcore.experiments.sweeps import driver, models
 from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
 from rbmcore.experiments.sweeps.plan import Plan
@@ -18,6 +18,7 @@ from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.viz.sweep_charts import Results, overview
+from tests.saved_runs import tiny
 
 
 @pytest.fixture
@@ -69,3 +70,14 @@ def test_a_plan_warns_of_misleading_scores_and_refuses_meaningless_ones(data):
         Plan.of(resolve(data, "pca"), {"n_components": "1,2"}, score="pseudo-likelihood")
     with pytest.raises(InputError, match="cannot be compared"):
         Plan.of(base, {"visible": "bernoulli,gaussian"}, score="pseudo-likelihood")
+
+
+def test_a_sweep_does_not_mix_two_definitions_of_the_pseudo_likelihood(digits, monkeypatch):
+    sweep = Sweep.create(
+        digits, Plan.of(tiny(digits, "rbm"), {"n_hidden": "2,3,4,5,6"}, score="pseudo-likelihood")
+    )
+    with monkeypatch.context() as earlier:
+        earlier.setattr(driver, "ROUNDS_ROWS", "something else")
+        driver.run_sweep(sweep, workers=1, report=lambda done, workers: done == 1 and sweep.cancel())
+    with pytest.raises(InputError, match="earlier definition"):
+        driver.run_sweep(sweep, workers=1)

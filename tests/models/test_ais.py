@@ -5,6 +5,7 @@ import math
 import pytest
 import torch
 
+from rbmcore.models import ais
 from rbmcore.models.ais import log_likelihood
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.sampling import gibbs_means, sample
@@ -34,11 +35,29 @@ def test_ais_finds_the_exact_log_likelihood(tiny, gaussian):
     assert low < found.mean < high < low + 0.2 and not found.warnings
 
 
-def test_too_few_steps_are_warned_of_and_grey_values_too():
-    model = spec.tiny_rbm(gaussian=True)
-    model.weights *= 6
-    assert "unreliable" in log_likelihood(model, torch.zeros(3, 4), steps=1).warnings[0]
-    assert "coin" in log_likelihood(spec.tiny_rbm(), torch.full((3, 4), 0.5), steps=20).warnings[0]
+@pytest.mark.parametrize("centre", [False, True])
+def test_the_rows_have_no_part_in_the_partition_function(centre):
+    model = spec.tiny_rbm(centre=centre)
+    found = [log_likelihood(model, torch.full((1000, 4), value), steps=100) for value in (0.0, 0.3, 1.0)]
+    assert len({each.log_partition for each in found}) == 1
+    assert found[0].log_partition == pytest.approx(exact_log_partition(model), abs=0.1)
+
+
+def test_the_interval_covers_the_coin_tosses(monkeypatch):
+    monkeypatch.setattr(ais, "TOSSED_ROWS", 40)  # so that the tosses, and not Z, decide its width
+    model, x = spec.tiny_rbm(centre=True), torch.full((4, 4), 0.5)
+    exact = float(-model.marginal_free_energy(spec.states(4).float()).mean()) - exact_log_partition(model)
+    found = [log_likelihood(model, x, steps=20, seed=seed) for seed in range(20)]
+    assert sum(each.interval[0] < exact < each.interval[1] for each in found) >= 17
+    assert not any(each.warnings for each in found)
+
+
+def test_more_steps_are_taken_until_the_estimate_is_reliable():
+    model, x = spec.tiny_rbm(gaussian=True, centre=True), torch.zeros(3, 4)
+    model.weights *= 3
+    assert "unreliable" in log_likelihood(model, x, steps=1).warnings[0]
+    found = log_likelihood(model, x, steps=(1, 300, 5000))
+    assert (found.steps, found.warnings) == (300, ())
 
 
 @pytest.mark.parametrize("tiny", [spec.tiny_rbm, spec.tiny_hybrid, spec.tiny_classrbm])

@@ -26,6 +26,12 @@ def test_pseudo_likelihood_of_bernoulli_units(tiny):
 
 
 @models
+def test_grey_values_count_as_the_nearer_of_0_and_1(tiny):
+    model, xs = tiny(centre=True), spec.states(4).float()
+    assert_close(pseudo_likelihood(model, 0.3 + 0.4 * xs), pseudo_likelihood(model, xs))
+
+
+@models
 def test_pseudo_likelihood_of_gaussian_units(tiny):
     model, xs = tiny(gaussian=True, centre=True), RandomStreams(0).normal("x", (5, 4))
     sums = torch.stack([conditionals(model, x, torch.linspace(-20, 20, 4001)) for x in xs])

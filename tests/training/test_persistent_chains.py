@@ -113,4 +113,4 @@ def test_the_command_line_gives_a_runs_likelihood(cli, digits):
     outcome = cli("likelihood", "rbm", "--steps", 50, "--json")
     found = json.loads(outcome.out)
     assert -64 * np.log(2) < found["interval"][0] < found["mean"] < 0 and found["rows"] == "validation"
-    assert "coin" in outcome.err and "not a generative" in cli("likelihood", "pca").err
+    assert found["tosses"] > 1 and "not a generative" in cli("likelihood", "pca").err

@@ -8,6 +8,7 @@ from typing import Any
 import optuna
 from optuna.trial import TrialState
 
+from rbmcore.errors import InputError
 from rbmcore.experiments.driver import Driver, OnProgress, Steps
 from rbmcore.experiments.stored import RESULT
 from rbmcore.experiments.sweeps.baselines import Baseline, baselines_for
@@ -30,6 +31,8 @@ from rbmcore.experiments.workers import Worker
 
 PARTS = (1 / 3, 2 / 3, 1.0)
 """Where the first repeat of a trial stops to be judged, as shares of its own epochs."""
+ROUNDS_ROWS = "rounds_rows"
+"""Marks a study whose pseudo-likelihoods are of values rounded to 0 or 1."""
 RANDOM_TRIALS = 8
 """TPE draws this many trials at random, and prunes none of them."""
 
@@ -63,12 +66,24 @@ class _SweepDriver(Driver):
         self.grid_numbers = itertools.count(len(stored))  # a damaged trial keeps its number
         self.known = {_key(trial.params): stored[trial.number].user_attrs[RESULT] for trial in earlier}
         """Each finished trial's result. TPE over lists of values asks for the same trial again."""
+        if not earlier:
+            self.study.set_user_attr(ROUNDS_ROWS, True)
+
+    def _check_one_definition(self) -> None:
+        """Version 0.1 took the pseudo-likelihood of grey values as they were. Such scores rank nothing."""
+        is_rounded = self.plan.score == "pseudo-likelihood" and self.plan.base.visible == "bernoulli"
+        if is_rounded and ROUNDS_ROWS not in self.study.user_attrs and (self.sweep.data.x_train % 1).any():
+            raise InputError(
+                "This sweep's finished trials were scored by an earlier definition of the pseudo-likelihood, "
+                "so new trials could not be compared with them. Start a new sweep."
+            )
 
     @property
     def n_finished(self) -> int:
         return len(self.scores)
 
     def worker(self) -> Worker:
+        self._check_one_definition()
         return TrialWorker(self.sweep.data, self.share)
 
     def waiting(self) -> Iterator[Steps]:

@@ -10,7 +10,8 @@ from rbmcore.ui.inspected_run import InspectedRun
 from rbmcore.ui.text import plain
 from rbmcore.ui.working import working
 
-STEPS = (200, 1000, ais.STEPS, 20_000)
+STEPS = (200, 1000, *ais.UNTIL_RELIABLE)
+TOSSED = " Each value between 0 and 1 was tossed as a coin with that chance of 1, which the interval covers."
 ABOUT = (
     "**Log-likelihood** is the log of the probability that the model gives a row, with any label summed out: "
     "higher is better. It needs the sum $Z$ over all possible rows, which annealed importance sampling (AIS) "
@@ -18,10 +19,10 @@ ABOUT = (
 )
 
 
-def _report(steps: int, found: ais.LogLikelihood) -> None:
+def _report(found: ais.LogLikelihood) -> None:
     nats, (low, high) = "{:.1f}".format, found.interval
     figures = [
-        panels.figure("Steps", steps, text="{:.0f}".format),
+        panels.figure("Steps", found.steps, text="{:.0f}".format),
         panels.figure("Log-likelihood, nats a row", found.mean, text=nats),
         panels.figure("95 % interval", low, text=lambda _: f"{nats(low)} to {nats(high)}"),
         panels.figure("Chains that carry weight", found.effective_chains, text=nats),
@@ -44,22 +45,25 @@ def show(inspected: InspectedRun) -> None:
             label="Annealing steps",
             options=STEPS,
             width=320,
-            help="More take longer. Too few flatter a model: raise them until the estimate holds still.",
+            help="Too few flatter a model. While too few chains carry weight, it goes on to the next number.",
         )
         is_asked = st.button("Estimate", type="primary", icon=":material/calculate:")
     if is_asked and steps not in estimates:
         with working("Reading the rows"):
-            estimates[steps] = ais.log_likelihood(model, inspected.evaluation.rows.x, steps=steps)
-    for made in sorted(estimates):
-        _report(made, estimates[made])
+            rows, attempts = inspected.evaluation.rows.x, STEPS[STEPS.index(steps) :]
+            found = ais.log_likelihood(model, rows, steps=attempts)
+            estimates |= {made: found for made in attempts if made <= found.steps}
+    for found in sorted(
+        {each.steps: each for each in estimates.values()}.values(), key=lambda each: each.steps
+    ):
+        _report(found)
     if estimates:
-        warnings = estimates.get(steps, estimates[max(estimates)]).warnings
+        found = estimates.get(steps, estimates[max(estimates)])
         st.caption(
             f"On all {len(inspected.evaluation.rows.y)} {inspected.run.scored_on} rows. The interval comes "
             "from resampling the chains. It covers neither the choice of rows nor the bias of too few steps."
-            + f" {ais.BINARISED}"
-            * (ais.BINARISED in warnings)
+            + TOSSED
+            * bool(found.tosses)
         )
-        for warning in warnings:
-            if warning != ais.BINARISED:
-                st.warning(plain(warning), icon=":material/warning:")
+        for warning in found.warnings:
+            st.warning(plain(warning), icon=":material/warning:")
