@@ -16,6 +16,8 @@ BENCHMARKS = {  # imported when run: each needs other packages
     "cuda": "updates:cuda",
     "sweeps": "sweeps:run",
     "claims": "claims:run",
+    "demos": "demos:run",
+    "joint": "joint:run",
     "criterion": "criterion:run",
     "samples": "generation:samples",
     "likelihood": "generation:likelihood",

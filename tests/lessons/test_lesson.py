@@ -11,7 +11,10 @@ from rbmcore.paths import app_dir, asset, home_dir
 from rbmcore.training.run import Run
 
 BUNDLED = sorted(asset("lessons").glob("*.md"))
-SHORTENED = {"7-drawing": {"n_train": 600, "batch_size": 30}}  # as many updates, of fewer rows
+SHORTENED = {
+    "7-drawing": {"n_train": 600, "batch_size": 30},  # as many updates, of fewer rows
+    "9-both": {"n_train": 1000},
+}
 EXAMPLE = (app_dir() / "docs/lessons.md").read_text("utf-8").split("```markdown\n")[1].split("```")[0]
 
 
@@ -33,9 +36,9 @@ def datasets():
     return {name: load_dataset(name) for name in ("mnist-5k", "shapes", "digits")}
 
 
-def test_there_are_eight_lessons_with_all_their_parts():
+def test_there_are_nine_lessons_with_all_their_parts():
     lessons, faults = find_lessons()
-    assert (len(lessons), faults) == (8, [])
+    assert (len(lessons), faults) == (9, [])
     for lesson in lessons.values():
         assert lesson.question.endswith("?") and "$$" in lesson.text and lesson.look_for and lesson.claims
         assert 2 <= len(lesson.controls) <= 3
@@ -102,7 +105,7 @@ def test_the_documented_example_works_from_the_users_folder(digits):
     (folder / "10-mine.md").write_bytes(EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"))
     (folder / "7-broken.md").write_bytes(b"\xff\xfe")
     lessons, faults = find_lessons()
-    assert list(lessons)[-2:] == ["8-unlabelled", "10-mine"]
+    assert list(lessons)[-2:] == ["9-both", "10-mine"]
     assert faults == ["The lesson 7-broken.md cannot be read. Save it as UTF-8 text."]
     assert all(verdict.holds for verdict in outcome(lessons["10-mine"], digits))
 

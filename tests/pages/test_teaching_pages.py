@@ -158,7 +158,7 @@ def test_temperature_blurs_the_answer_and_noise_changes_it(digits):
     app.query_params["input"] = "pick"
     sharp = leader()
     keyed(app.slider, "inspect.noise.widget").set_value(80)
-    assert leader() != sharp
+    assert leader() != sharp and "Redrawn as each class" in text(app)
     keyed(app.select_slider, "inspect.blur.widget").set_value(100.0)
     assert 10 <= leader() < 12 < sharp
 
@@ -281,13 +281,14 @@ def test_every_lesson_opens_and_a_broken_one_spoils_nothing():
         "6-decay",
         "7-drawing",
         "8-unlabelled",
+        "9-both",
     ):
         app.query_params["lesson"] = name
         assert on_stage(checked(app)).status.verdicts[0].word == "To check" and len(app.select_slider) == 2
         shown = {"1-rbm": "weights", "2-lambda": "excites", "3-dip": "excites", "5-relevant": "weights"}
         assert name not in shown or address(app)["show"] == shown[name]
         questions.add(app.subheader[0].value)
-    assert len(questions) == 8
+    assert len(questions) == 9
 
 
 def test_a_link_carries_settings_and_hides_controls():

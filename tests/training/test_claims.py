@@ -1,4 +1,4 @@
-"""The defaults show the papers' effects. `python -m benchmarks claims` does so for three seeds."""
+"""The bundled datasets suit the demos, whose own claims are tested in tests/lessons."""
 
 import pytest
 import torch
@@ -18,21 +18,6 @@ def test_the_bundled_digits_are_shuffled_and_split_by_class(mnist):
     assert torch.tensor(mnist.y_test).bincount().tolist() == [100] * 10
     assert len(set(mnist.y_train[:20])) == 10
     assert (mnist.x_train.min(), mnist.x_train.max()) == (0, 1)
-
-
-def test_the_labels_improve_the_features(mnist):
-    run = Run(mnist, resolve(mnist, "mfa-rbm"))
-    twin = run.train(run.settings.dip, measure=False).copy()
-    twin.trainer.change({"lam": 0})
-    run.train(measure=False)
-    assert run.validation_accuracy() >= twin.train(measure=False).validation_accuracy() + 0.01
-
-
-def test_the_hybrid_beats_the_pixels_with_lower_norms_than_its_twin(mnist):
-    run = Run(mnist, resolve(mnist, "hybrid", epochs=30)).train(measure=False)
-    twin = run.twin().train(measure=False)
-    assert run.validation_accuracy() > run.monitor.raw_accuracy
-    assert run.history[-1]["relevant_norm"] < 0.75 * twin.history[-1]["relevant_norm"]
 
 
 def test_the_clutter_goes_to_the_irrelevant_units():

@@ -85,7 +85,7 @@ def show(inspected: InspectedRun) -> None:
     with right:
         controlled(
             st.selectbox,
-            f"{key}.cell.list",
+            f"{key}.cell.list.{confusion.sum()}.{inspected.run.trainer.step}",  # new counts need a new widget
             cell,
             pick,
             label="Cell, the commonest mistakes first",

@@ -9,6 +9,7 @@ from rbmcore.data.dataset import Rows
 from rbmcore.data.splits import balanced_order
 from rbmcore.models.base import Classifier
 from rbmcore.probes.inputs import drawing_row, erased, with_noise
+from rbmcore.training.contrastive import ContrastiveLearner
 from rbmcore.ui import plots
 from rbmcore.ui.address import linked_buttons, linked_value, linked_widget
 from rbmcore.ui.inspect.components import ERASER, picker, sketch
@@ -21,12 +22,13 @@ from rbmcore.viz.inspection import class_bars
 from rbmcore.viz.mosaic import Mosaic, mosaic
 from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
 from rbmcore.viz.sheets import layer_strips, layer_tiles, sheet
+from rbmcore.viz.swaps import SWAP_TITLE, classes_around, swap_hint, swap_sheet
 
 MODES = {"draw": "Draw", "pick": "Pick and damage"}
 OFFERED, NEIGHBOURS, MAX_BARS, MAX_LISTED_COLUMNS = 20, 6, 12, 300
 CALIBRATED = 0.0
 TEMPERATURES = (CALIBRATED, 0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
-HEIGHT = "9rem"
+HEIGHT = "7rem"
 
 
 def pick_row(inspected: InspectedRun) -> int:
@@ -155,6 +157,17 @@ def _activations(inspected: InspectedRun, x: Tensor) -> list[str]:
     return cells
 
 
+def _redrawn(inspected: InspectedRun, x: Tensor) -> None:
+    data, learner = inspected.run.data, inspected.run.trainer.learner
+    if isinstance(learner, ContrastiveLearner) and inspected.run.model.unit_groups():
+        model, classes = (
+            learner.generative_model(),
+            classes_around(inspected.evaluation.predict(x)[0], data.n_classes),
+        )
+        picture = swap_sheet(model, x, classes, data)
+        figure(SWAP_TITLE, swap_hint(model), picture, "16rem" if picture.strips else "5.5rem")
+
+
 def _answer(inspected: InspectedRun, row: Rows) -> None:
     data, evaluation = inspected.run.data, inspected.evaluation
     model, x = evaluation.model, torch.from_numpy(row[None].copy()).to(evaluation.train.x.device)
@@ -174,6 +187,7 @@ def _answer(inspected: InspectedRun, row: Rows) -> None:
     seen = sheet(array(torch.cat(list(lines.values())))[None], data, columns=list(lines))
     side_by_side([figure_html("What the model sees", hint, seen, HEIGHT), *_activations(inspected, x)])
     if isinstance(model, Classifier):
+        _redrawn(inspected, x)
         odds, near = st.columns(2, gap="medium")
         with odds:
             _probabilities(inspected, model, x)
@@ -195,7 +209,7 @@ def _answer(inspected: InspectedRun, row: Rows) -> None:
                 f"Nearest training rows by {name}",
                 "Nearest first, with their classes.",
                 picture,
-                "13rem" if picture.strips else "6rem",
+                "13rem" if picture.strips else "5rem",
             )
 
 

@@ -22,6 +22,7 @@ from rbmcore.viz.mosaic import Mosaic
 FIGURE_FORMATS = ("png", "svg", "pdf")
 PRINT_DPI, GIF_DPI = 300, 100
 PANEL_INCHES, MAX_ACROSS, LONGEST_LABEL = 3.4, 4, 44
+UPRIGHT_LETTERS = 5
 GAP_INCHES, GUTTER_POINTS = 0.3, 1.44
 """Between two mosaics, and between two tiles: a whole number of pixels at either resolution."""
 FRAME_MS, LAST_FRAME_MS = 140, 1800
@@ -110,7 +111,9 @@ def _draw(axes: Axes, title: str, picture: Mosaic) -> None:
         places = (np.arange(len(labels)) + 0.5) * size / max(len(labels), 1) - 0.5
         axis.set_ticks(places, [shortened(label, 16) for label in labels])
     axes.tick_params(length=0, labelsize=7)
-    axes.tick_params(axis="x", labelrotation=90)
+    axes.tick_params(
+        axis="x", labelrotation=90 * any(len(label) > UPRIGHT_LETTERS for label in picture.column_labels)
+    )
     axes.spines[:].set_visible(False)
 
 
