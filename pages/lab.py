@@ -5,7 +5,7 @@ import streamlit as st
 from rbmcore.paths import asset
 from rbmcore.stage.feed import controls_state
 from rbmcore.ui import session, stage
-from rbmcore.ui.lab import demos, player, sidebar, views
+from rbmcore.ui.lab import comparing, demos, player, sidebar, views
 from rbmcore.ui.shell import enter
 from rbmcore.ui.text import plain
 
@@ -33,6 +33,7 @@ session.write_url()
 with first_row:
     if live:
         player.buttons(live)
+        comparing.carry_on_menu(live)
     st.space("stretch")
     demos.buttons()
 if live:

@@ -46,9 +46,9 @@ export class MapPanel extends Panel {
       indexAt: (x, y) => {
         const distances = this.#places.map(([across, down]) => Math.hypot(across - x, down - y));
         const nearest = Math.min(...distances);
-        return nearest < stage.look.size ? distances.indexOf(nearest) : null;
+        return nearest < stage.look.size && this.data.rows.length ? distances.indexOf(nearest) : null;
       },
-      extent: () => [this.#places.length, 10],
+      extent: () => [this.data.rows.length, 10],
       point: (index) => {
         this.#pointed = index;
         if (index === null) stage.point(null);

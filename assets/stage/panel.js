@@ -38,6 +38,7 @@ export class Panel {
     this.data = data;
     setText(this.title, data.title);
     setText(this.hint, data.hint);
+    this.root.style.visibility = data.title ? "" : "hidden"; // it only fills a place in a grid
     this.dot.hidden = !data.colour;
     this.dot.style.background = data.colour;
     const description = `${data.title}. ${data.hint} ${this.describe()}`.trim();

@@ -19,6 +19,8 @@ class Demo(NamedTuple):
     view: str = "filters"
     """The lab's view that it opens on."""
     claims: tuple[Claim, ...] = ()
+    vary: str = ""
+    """Values to train side by side, as in the URL. For claims, the first is the run and the last the twin."""
 
 
 # fmt: off
@@ -56,6 +58,26 @@ DEMOS = {
         "An RBM learns without labels. From dip on, marginal Fisher analysis draws each class together.",
         "mnist-5k", "mfa-rbm", twin="plain-rbm",
         claims=(Claim("The labels improve the features.", (RUN, "accuracy"), (TWIN, "accuracy"), 0.01),),
+    ),
+    "lambda": Demo(
+        "Four values of λ",
+        "Xie's MFA-RBM with four strengths of the regulariser. They are one run until dip, and then fan out:"
+        " the larger λ, the further the classes part.",
+        "mnist-5k", "mfa-rbm", view="map", vary="lam:0,1,5,20",
+        claims=(
+            Claim("The classes part further.", (TWIN, "between_scatter"), (RUN, "between_scatter"), 1),
+        ),
+    ),
+    "mu": Demo(
+        "Four values of μ",
+        "Not in the papers: the larger μ, the less of the digit is left in the irrelevant units, and the"
+        " better a digit can be redrawn as another.",
+        "mnist-5k", "mfa-hybrid", view="swap", vary="mu:0,3,10,30",
+        claims=(
+            Claim("Less of the digit is left.", (RUN, "nn_irrelevant"), (TWIN, "nn_irrelevant"), 0.15),
+            Claim("Redrawn digits read as their new class.",
+                  (TWIN, "swaps_recognised"), (RUN, "swaps_recognised"), 0.3),
+        ),
     ),
     "clutter": Demo(
         "Clutter",

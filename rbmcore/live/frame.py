@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
 from rbmcore.data.dataset import Dataset, Rows
@@ -99,6 +101,8 @@ class Frame:
     """The model to draw samples from, which fine-tuning leaves as it was."""
     separation: Rows | None
     """How well each unit separated the classes, when that was last measured."""
+    hits: NDArray[np.bool_] | None
+    """Which held-out rows it gets right, if it has been measured as it stands."""
     raw_accuracy: float
     scored_on: str
     n_train: int
@@ -123,7 +127,7 @@ class Frame:
     ) -> "Frame":
         trainer, monitor = run.trainer, run.monitor
         unlabelled, scores = run.split.task.unlabelled, run.known_scores if final else {}
-        model, generator = models_of(trainer)
+        (model, generator), measured = models_of(trainer), run.measurement
         return cls(
             data=run.data,
             settings=run.settings,
@@ -139,7 +143,8 @@ class Frame:
             examples=monitor.examples,
             model=model,
             generator=generator,
-            separation=run.separation,
+            separation=measured.separation if measured else None,
+            hits=measured.hits if measured and run.is_measured else None,
             raw_accuracy=monitor.raw_accuracy,
             scored_on=run.scored_on,
             n_train=len(run.split.task.train.y),

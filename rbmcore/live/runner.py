@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from rbmcore.errors import InputError
+from rbmcore.live.comparison import Comparison, SavedValues
 from rbmcore.live.frame import Frame
 from rbmcore.live.past import Past
 from rbmcore.live.scheduler import SLICE_SECONDS, scheduler
@@ -39,6 +40,8 @@ class LiveRun:
         self.settings: Settings = run.settings
         """With every command given so far, which the frame may not show yet."""
         self.twins: Twins = {}
+        self.comparison: Comparison | None = None
+        self._saved_values: SavedValues | None = None
         self.speed = WATCHABLE
         """The most epochs a second, or WATCHABLE."""
         self.place = 0
@@ -67,7 +70,7 @@ class LiveRun:
         self._pasts: WeakKeyDictionary[Run, Past] = WeakKeyDictionary({run: Past(run, checkpointer)})
         self._frame_pasts: dict[str, Past] = {}
         """Those of the frame's twins, by their labels."""
-        if run.separation is None:
+        if run.measurement is None:
             run.measure()
         self.frame = Frame.of(run)
         self.train_beside(twins or {})
@@ -144,9 +147,37 @@ class LiveRun:
         return {name: getattr(self.settings, name) for name in names}
 
     def train_beside(self, twins: Twins) -> None:
+        """Have these twins, in place of any others or of a comparison."""
         if twins != self.twins:
-            self.twins = twins
-            self._command(lambda: self._group.enter(twins))
+            self._enter(twins, None)
+
+    def compare(self, comparison: Comparison | None) -> None:
+        """Train and save a comparison's other values beside this run, which has the first."""
+        if comparison != self.comparison:
+            self._enter(comparison.twins if comparison else {}, comparison)
+
+    def _enter(self, twins: Twins, comparison: Comparison | None) -> None:
+        def enter() -> None:
+            group = self._group
+            group.bring_level()
+            if self._saved_values:
+                self.unsaved = self._saved_values.save(True, score=False) or self.unsaved
+            saved = self._saved_values = (
+                SavedValues(self.checkpointer) if comparison and self.checkpointer else None
+            )
+            group.are_peers, group.take_in = (
+                bool(comparison),
+                saved.take_in if saved else lambda _, twin: twin,
+            )
+            group.enter(twins)
+
+        self.twins, self.comparison = twins, comparison
+        self._command(enter)
+
+    def saved_value(self, label: str) -> Checkpointer | None:
+        """That of one of a comparison's twins, if it has trained."""
+        found = self._saved_values.checkpointers.get(label) if self._saved_values else None
+        return found if found and found.run.trainer.step else None
 
     @contextmanager
     def held(self) -> Iterator[Run]:
@@ -181,6 +212,7 @@ class LiveRun:
         """Whether all its training is safe on disk, or not meant to be."""
         with self.held():
             self._obey()
+            self._group.bring_level()
             self._keep(True, score=self._is_quick_to_score)
         return self.unsaved in (None, DELETED)
 
@@ -313,12 +345,15 @@ class LiveRun:
     def _keep(self, now: bool, score: bool = False) -> None:
         if self.checkpointer and self._group.run.trainer.step:  # or every visit would leave a run behind
             self.unsaved = self.checkpointer.save(now, score=score)
+            if self._saved_values:
+                self.unsaved = self._saved_values.save(now, score) or self.unsaved
 
     def _settle(self, run: Run) -> None:
         """Training has paused or ended: bring the scores, the store and the frame up to date."""
         self._group.side_measurements.collect(wait=True)
         if not run.is_measured or run.trainer.failure:
             self._group.measure()
+        self._group.bring_level()
         is_final = run.trainer.done and not run.trainer.failure and not self._is_stopped
         self._show()
         if is_final:
@@ -340,7 +375,14 @@ class LiveRun:
             return {part: score.accuracy for part, score in known.items()}
 
         run = self._group.run
-        twins = {label: Frame.of(twin, final=scores(twin)) for label, twin in self._group.twins.items()}
+        twins = {}
+        for label, twin in self._group.twins.items():
+            leader = self._group.shared.leaders.get(twin)  # it is ahead, until the epoch ends
+            twins[label] = (
+                replace(Frame.of(leader), settings=twin.settings)
+                if leader
+                else Frame.of(twin, final=scores(twin))
+            )
         self._frame_pasts = {label: self._past_of(twin) for label, twin in self._group.twins.items()}
         self.frame, self._is_frame_wanted = Frame.of(run, twins, scores(run)), False
         self._shown_at = now = time.monotonic()

@@ -11,33 +11,37 @@ from rbmcore.live.frame import Frame
 from rbmcore.stage.scene import Axis, Curves, Line, Style
 from rbmcore.training.learner import classifies
 from rbmcore.training.metrics import METRICS, labels
-from rbmcore.training.run import best_point
+from rbmcore.training.run import Point, best_point
 from rbmcore.viz.palette import IRRELEVANT, MODEL, NEUTRAL, RELEVANT, TWINS, metric_colour
 
 MAX_POINTS = 400
 CLIMB = 0.1
-"""The share of the epochs so far in which an accuracy may lie below its axis, to leave room for the rest."""
+"""The share of its epochs so far in which an accuracy may lie below its axis, to leave room for the rest."""
+
+
+def history_line(history: Sequence[Point], metric: str, name: str, colour: str, style: Style) -> list[Line]:
+    """The line of a metric, or none if it was never measured."""
+    if not (measured := [point for point in history if metric in point]):
+        return []
+    scale = 100 if METRICS[metric].is_accuracy else 1
+    thinned = [*measured[: -1 : math.ceil(len(measured) / MAX_POINTS)], measured[-1]]
+    points = [(round(point["epoch"], 3), round(scale * point[metric], 5)) for point in thinned]
+    return [Line(name, colour, style, points)]
 
 
 def metric_line(
     frame: Frame, metric: str, name: str = "", colour: str = "", style: Style = "solid"
 ) -> list[Line]:
-    """The line of a metric, or none if it was never measured."""
-    about = METRICS[metric]
-    if not (measured := [point for point in frame.history if metric in point]):
-        return []
-    scale = 100 if about.is_accuracy else 1
-    thinned = [*measured[: -1 : math.ceil(len(measured) / MAX_POINTS)], measured[-1]]
-    points = [(round(point["epoch"], 3), round(scale * point[metric], 5)) for point in thinned]
-    name = name or labels(about.family, classifies(frame.settings.method))[metric]
-    return [Line(name, colour or metric_colour(metric), style, points)]
+    name = name or labels(METRICS[metric].family, classifies(frame.settings.method))[metric]
+    return history_line(frame.history, metric, name, colour or metric_colour(metric), style)
 
 
 def _twin_lines(frame: Frame, metric: str, part: str = "") -> list[Line]:
+    style: Style = "dashed" if len(frame.twins) == 1 else "solid"
     return [
         line
         for (label, twin), colour in zip(frame.twins.items(), cycle(TWINS))
-        for line in metric_line(twin, metric, label.partition(":")[0] + part, colour, "dashed")
+        for line in metric_line(twin, metric, label.partition(":")[0] + part, colour, style)
     ]
 
 
@@ -60,9 +64,9 @@ def axis_from_zero(lines: Sequence[Line]) -> Axis:
     return Axis(0, round(step * max(math.ceil(top / step), 1), 9), step)
 
 
-def percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
+def percent_axis(lines: Sequence[Line]) -> Axis:
     """The story is often a few points high, so the first climb is left out. The stage says how low it was."""
-    settled = [y for line in lines for x, y in line.points if x >= CLIMB * epoch or x == line.points[-1][0]]
+    settled = [y for line in lines for x, y in line.points if x >= CLIMB * line.points[-1][0]]
     floor, peak = min(settled, default=0), max(_values(lines), default=100)
     step = next((step for step, span in ((2, 6), (5, 15), (10, 45)) if peak - floor < span), 20)
     low = max(step * math.floor(floor / step - 0.3), 0)
@@ -70,7 +74,8 @@ def percent_axis(lines: Sequence[Line], epoch: float) -> Axis:
 
 
 def _chart(frame: Frame, title: str, hint: str, lines: list[Line], axis: Axis | None = None) -> Curves:
-    return Curves(title, hint, lines, frame.marks, frame.planned_epochs, axis or axis_from_zero(lines))
+    end = max([frame.planned_epochs, *(line.points[-1][0] for line in lines)])
+    return Curves(title, hint, lines, frame.marks, end, axis or axis_from_zero(lines))
 
 
 def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
@@ -82,10 +87,12 @@ def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
         hint = f"Dotted: 1-NN on the {frame.inputs} of {frame.subsample[0]} training rows."
     if frame.lacks_labels:
         hint = f"Dotted: 1-NN on the {frame.inputs} of {len(frame.rows)} labelled rows."
-    return _chart(frame, f"{title} on {rows}", hint, lines, percent_axis(lines, frame.epoch))
+    return _chart(frame, f"{title} on {rows}", hint, lines, percent_axis(lines))
 
 
-def accuracy_chart(frame: Frame, label: str = "", with_twins: bool = True) -> Curves:
+def accuracy_chart(
+    frame: Frame, label: str = "", with_twins: bool = True, faint: Sequence[Line] = ()
+) -> Curves:
     """The run beside its twins or, without those, beside 1-NN on each kind of unit."""
     if with_twins and frame.twins:
         lines = _each_run(frame, "accuracy", label)
@@ -93,7 +100,7 @@ def accuracy_chart(frame: Frame, label: str = "", with_twins: bool = True) -> Cu
         lines = metric_line(frame, "accuracy", label)
         lines += metric_line(frame, "nn_relevant") + metric_line(frame, "nn_irrelevant")
     best = best_point(frame.history) if frame.scored_on == "validation" and frame.epoch else None
-    chart = _against_the_inputs(frame, "Accuracy", lines)
+    chart = _against_the_inputs(frame, "Accuracy", [*lines, *faint])
     return chart._replace(best=(best["epoch"], 100 * best["accuracy"]) if best else None)
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from rbmcore.live.frame import Frame
-from rbmcore.stage import curves, examples
+from rbmcore.stage import curves, examples, findings
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.progress import progress_status
 from rbmcore.stage.scene import Curves, Layout, Status, across, down
 from rbmcore.stage.scores import notes, status_scores
 from rbmcore.training.additions import additions_note
+from rbmcore.training.run import Point
 from rbmcore.viz.filters import Panel, class_pages, filter_panels, twin_panel
 from rbmcore.viz.palette import MODEL, TWIN, TWINS
 from rbmcore.viz.samples import real_rows_panel, samples_panel
@@ -44,6 +46,19 @@ def views_of(frame: Frame, has_twin: bool) -> dict[str, str]:
     return {name: title for name, title in TITLES.items() if has.get(name, True)}
 
 
+def swapped_classes(frame: Frame, classes: range | int | None) -> Sequence[int]:
+    """The page of classes that the visitor has picked, or that holds the class picked."""
+    pages = class_pages(frame.data.n_classes)
+    return (
+        next(page for page in pages if classes in page) if isinstance(classes, int) else classes or pages[0]
+    )
+
+
+class EarlierTry(NamedTuple):
+    name: str
+    history: list[Point]
+
+
 @dataclass(frozen=True)
 class LabView:
     name: str = FILTERS
@@ -54,6 +69,7 @@ class LabView:
     invitation: str = ""
     """Stands in place of the scores until the run has begun."""
     caption: str = ""
+    tries: tuple[EarlierTry, ...] = ()
 
     def status(self, frame: Frame, carryover: Carryover) -> Status:
         return progress_status(frame)._replace(
@@ -61,16 +77,11 @@ class LabView:
             scores=status_scores(frame),
             badge=additions_note(frame.additions),
             notes=[*filter(None, [self.caption]), *notes(frame)],
+            verdicts=findings.twin_finding(frame) if carryover.at_rest else [],
         )
 
     def layout(self, now: Frame, pictured: Frame, carryover: Carryover) -> Layout:
         return across(self._picture(pictured, carryover), down(*self._charts(now)), shares=(1.6, 1))
-
-    def _swapped_classes(self, frame: Frame) -> Sequence[int]:
-        pages = class_pages(frame.data.n_classes)
-        if isinstance(self.classes, int):
-            return next(page for page in pages if self.classes in page)
-        return self.classes or pages[0]
 
     def _picture(self, frame: Frame, carryover: Carryover) -> Layout:
         if self.name == MAP:
@@ -80,7 +91,7 @@ class LabView:
         if self.name == RECONSTRUCTIONS:
             return across(*examples.reconstruction_panels(frame))
         if self.name == SWAP:
-            return examples.swap_panel(frame, SWAPPED_ROWS, self._swapped_classes(frame))
+            return examples.swap_panel(frame, SWAPPED_ROWS, swapped_classes(frame, self.classes))
         units = filter_panels(frame, self.classes, self.show, ASPECT)
         twin = next(iter(frame.twins.values()), None) if self.name == TWIN_VIEW else None
         if twin:
@@ -90,13 +101,15 @@ class LabView:
         elif twin:
             strip = across(*self._swaps_of_both(frame, twin))
         else:
-            strip = examples.swap_panel(frame, STRIP_LINES, self._swapped_classes(frame))
+            strip = examples.swap_panel(frame, STRIP_LINES, swapped_classes(frame, self.classes))
         shares = (1.04, 1) if frame.unit_groups and not twin else ()  # the classes' names take room
         return down(across(*units, shares=shares), strip, shares=(1.8, 1))
 
     def _swaps_of_both(self, frame: Frame, twin: Frame) -> list[Panel]:
         own, other = (
-            examples.swap_panel(one, STRIP_LINES + 2, self._swapped_classes(frame), with_rebuilds=False)
+            examples.swap_panel(
+                one, STRIP_LINES + 2, swapped_classes(frame, self.classes), with_rebuilds=False
+            )
             for one in (frame, twin)
         )
         unpointable = other.mosaic and replace(other.mosaic, rows=())
@@ -108,7 +121,12 @@ class LabView:
             t.settings.use_unlabelled != frame.settings.use_unlabelled for t in frame.twins.values()
         )
         with_twins = not frame.unit_groups or self.name == TWIN_VIEW or learns_more
-        accuracy = curves.accuracy_chart(frame, with_twins=with_twins)
+        faint = [
+            line
+            for (name, history), colour in zip(self.tries, reversed(TWINS), strict=False)
+            for line in curves.history_line(history, "accuracy", name, colour, "faint")
+        ]
+        accuracy = curves.accuracy_chart(frame, with_twins=with_twins, faint=faint)
         if self.name == RECONSTRUCTIONS:
             return [accuracy, curves.reconstruction_chart(frame)]
         if self.name == SAMPLES:

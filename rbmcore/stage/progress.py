@@ -21,7 +21,7 @@ def activity(live: LiveRun, frame: Frame) -> str:
     if live.busy and live.place:
         return f"The server is busy: number {live.place} in the queue"
     if live.busy and any(twin.epoch < frame.epoch - 1 and not twin.done for twin in frame.twins.values()):
-        return "The twin is catching up"
+        return "The others are catching up" if live.comparison else "The twin is catching up"
     if frame.done:
         return "Scoring" if live.busy and not frame.final else "Finished"
     if not live.playing and frame.epoch and (live.busy or frame is not live.frame):

@@ -44,17 +44,17 @@ def final_scores(frame: Frame) -> list[StatusScore]:
     return [StatusScore(labels.get(part, f"All {part} rows"), frame.final.get(part)) for part in parts]
 
 
+def percent(accuracy: float | None) -> str:
+    return "–" if accuracy is None else f"{100 * accuracy:.1f} %"
+
+
 def status_scores(frame: Frame) -> list[Score]:
     """The test score tempts people to choose settings by it, so it is concealed if there are others."""
-
-    def text(accuracy: float | None) -> str:
-        return "–" if accuracy is None else f"{100 * accuracy:.1f} %"
-
-    scores = [Score(label, text(accuracy)) for label, accuracy in live_scores(frame)]
+    scores = [Score(label, percent(accuracy)) for label, accuracy in live_scores(frame)]
     finals = final_scores(frame) if frame.final else []
     for place, (label, accuracy) in enumerate(finals, 1):
         concealed = place == len(finals) and frame.scored_on != "test"
-        scores.append(Score(label, text(accuracy), apart=place == 1, concealed=concealed))
+        scores.append(Score(label, percent(accuracy), apart=place == 1, concealed=concealed))
     return scores
 
 

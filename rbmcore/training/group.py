@@ -1,12 +1,14 @@
 """A run and its twins trained in step, and measured on a schedule and, between, within a time budget."""
 
+import math
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from rbmcore.models.base import Classifier
 from rbmcore.training.helper_threads import advancing, suits_helpers
 from rbmcore.training.run import Run, passed_on
+from rbmcore.training.shared_epochs import SharedEpochs
 from rbmcore.training.side_measuring import SideMeasurements
 from rbmcore.training.trainer import Event
 
@@ -38,6 +40,11 @@ class RunGroup:
         self.run = run
         self.twins: dict[str, Run] = {}
         self.side_measurements = SideMeasurements()
+        self.shared = SharedEpochs()
+        self.are_peers = False
+        """Whether the twins train to their own ends, even if the run stops early."""
+        self.take_in: Callable[[str, Run], Run] = lambda label, twin: twin
+        """Hears of each new twin, and may give one that has trained already in its place."""
         self._overrides: Twins = {}
         self._measured_at = self._due = self._brief_due = 0.0
         self._share = SHARE_BESIDE_A_CLASSIFIER if isinstance(run.model, Classifier) else MEASURING_SHARE
@@ -45,19 +52,41 @@ class RunGroup:
 
     def enter(self, twins: Twins) -> None:
         """Train beside these twins. A newcomer starts at step 0, and the run waits for it to catch up."""
+        self.bring_level()
         self.twins = {
-            label: self.twins[label] if self._overrides.get(label) == overrides else self._start(overrides)
+            label: self.twins[label]
+            if self._overrides.get(label) == overrides
+            else self._start(label, overrides)
             for label, overrides in twins.items()
         }
         self._overrides = twins
+        pairs = self.shared.leaders.items()
+        self.shared.leaders = {a: b for a, b in pairs if {a, b} <= {self.run, *self.twins.values()}}
+        self.shared.begin(self.run, self.twins.values())
 
-    def _start(self, overrides: Mapping[str, Any]) -> Run:
-        twin = self.run.twin_with(overrides)
-        twin.measure()
+    def _start(self, label: str, overrides: Mapping[str, Any]) -> Run:
+        twin = self.take_in(label, self.run.twin_with(overrides))
+        if not twin.is_measured:
+            twin.measure()
         return twin
+
+    def bring_level(self) -> None:
+        """Give the twins that only copy another's progress all of it, as far as the run has come."""
+        for leader in dict.fromkeys(self.shared.leaders.values()):
+            leader.advance(max(self.run.trainer.step - leader.trainer.step, 0))
+        self.shared.copy_progress()
+
+    def _share_epochs(self) -> None:
+        """Copy the progress, and let go of the twins that must train by themselves from here on."""
+        self.bring_level()
+        if (leaders := self.shared.regrouped()) != self.shared.leaders:
+            self.side_measurements.collect(wait=True)  # so that their histories lack nothing
+            self.shared.copy_progress()
+            self.shared.leaders = leaders
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Steer the run, and with it the twins."""
+        self.bring_level()
         self.run.trainer.change(changes)
         step = self.run.trainer.step
         for label, twin in self.twins.items():
@@ -67,15 +96,22 @@ class RunGroup:
             elif twin.trainer.step == step:
                 twin.trainer.change(followed)
             else:  # the run has stepped back from a failure, so the twin replays it from the start
-                self.twins[label] = self._start(self._overrides[label])
+                self.twins[label] = self._start(label, self._overrides[label])
+        self._share_epochs()
         if self.run.trainer.done:  # ending a plan early may have put the best weights back
             self.measure()
 
     @property
     def lagging(self) -> Run | None:
         """A twin that has yet to catch up."""
-        step = self.run.trainer.step
-        return next((r for r in self.twins.values() if r.trainer.step < step and not r.trainer.done), None)
+        trainer = self.run.trainer
+        step = math.inf if self.are_peers and trainer.done and not trainer.failure else trainer.step
+        return next((r for r in self._training if r.trainer.step < step and not r.trainer.done), None)
+
+    @property
+    def _training(self) -> list[Run]:
+        """The twins that do not just copy another's progress."""
+        return [twin for twin in self.twins.values() if twin not in self.shared.leaders]
 
     def advance(self, spare_time: bool = False, parallel_batches: int = 0) -> None:
         """One batch, for a twin that is behind or else for the run. Spare time lifts the measuring budget.
@@ -87,8 +123,13 @@ class RunGroup:
         if behind := self.lagging:
             behind.advance()
             self._measure_twin(behind, spare_time)
-            return
-        helped = self.twins.values() if parallel_batches and suits_helpers(self.run) else ()
+        else:
+            self._advance_run(spare_time, parallel_batches)
+        if self.shared.leaders and self.run.trainer.epoch.is_integer() and not self.lagging:
+            self._share_epochs()
+
+    def _advance_run(self, spare_time: bool, parallel_batches: int) -> None:
+        helped = self._training if parallel_batches and suits_helpers(self.run) else ()
         twins = [t for t in helped if t.trainer.step == self.run.trainer.step and not t.trainer.done]
         count = min(
             parallel_batches if twins else 1, *(r.trainer.batches_left_in_epoch for r in (self.run, *twins))
@@ -132,7 +173,7 @@ class RunGroup:
     def _note_measured(self, started: float) -> None:
         self._measured_epochs.add(self.run.trainer.epoch)
         self._measured_at = time.monotonic()
-        self._due = started + self.side_measurements.seconds * (1 + len(self.twins)) / self._share
+        self._due = started + self.side_measurements.seconds * (1 + len(self._training)) / self._share
 
     def _is_scheduled(self) -> bool:
         trainer = self.run.trainer
@@ -146,6 +187,8 @@ class RunGroup:
         self.run.measure()
         self.side_measurements.seconds = time.monotonic() - started
         self._note_measured(started)
-        for twin in self.twins.values():
+        for twin in self._training:
             if twin.trainer.step == self.run.trainer.step and not twin.is_measured:
                 twin.measure()
+        if not self.lagging:
+            self.shared.copy_progress()

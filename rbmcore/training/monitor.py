@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from rbmcore.data.dataset import Rows
@@ -28,6 +29,7 @@ LIKELIHOOD_ROWS, LIKELIHOOD_VALUES = 50, 32
 class Measurement(NamedTuple):
     scores: dict[str, float]
     separation: Rows  # (units,) the share of each unit's variance that lies between classes
+    hits: NDArray[np.bool_]  # (scored rows,) whether each was classified rightly
 
 
 def sampled_rows(y: Tensor, most: int) -> Tensor:
@@ -113,9 +115,10 @@ class Monitor:
             if part.stop > part.start
         }
         if isinstance(model, Classifier):
-            scores["accuracy"] = agreement(predict(model, x), y)
+            predicted = predict(model, x)
         else:
-            scores["accuracy"] = self._nn_accuracy(reference, features)
+            predicted = self.reference.y[quick_nearest_rows(reference, features)]
+        scores["accuracy"] = agreement(predicted, y)
         within, between = unit_scatter(features, y, self.n_classes)
         deciding = model.unit_groups().get("relevant", slice(None))  # the map and its curves show these units
         scores["within_scatter"] = float(within[deciding].sum())
@@ -125,4 +128,5 @@ class Monitor:
             scores["reconstruction_error"] = float((rebuilt - x[self.examples]).square().mean())
         if isinstance(model, BoltzmannModel):
             scores["pseudo_likelihood"] = self._pseudo_likelihood(model)
-        return Measurement(scores, (between / (within + between + 1e-12)).cpu().numpy())
+        separation = between / (within + between + 1e-12)
+        return Measurement(scores, separation.cpu().numpy(), (predicted == y).cpu().numpy())

@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from rbmcore import work
-from rbmcore.data.dataset import Dataset, Rows
+from rbmcore.data.dataset import Dataset
 from rbmcore.models.base import Classifier, Model
 from rbmcore.training.additions import additions
 from rbmcore.training.class_balance import recall_facts
@@ -71,8 +71,8 @@ class Run:
         self.scored_on = "test" if task.validation is None else "validation"
         self.monitor = Monitor(task.train, task.validation or self.split.test, task.n_classes)
         self.history: list[Point] = []
-        self.separation: Rows | None = None
-        """Of the last measurement."""
+        self.measurement: Measurement | None = None
+        """The latest."""
         self.unit_norms = UnitNorms()
         self.may_sample = False
         """Whether the final scores of a very large 1-NN may be on a sample, as in the app and commands."""
@@ -120,14 +120,14 @@ class Run:
     def measure(self) -> None:
         """Score the model as it stands."""
         if measured := self.monitor.measure(self.model):
-            scores, self.separation = measured
-            self._record(scores)
+            self.measurement = measured
+            self._record(measured.scores)
 
     def note_measurement(self, epoch: float, measurement: Measurement) -> None:
         """Take in what the monitor made of the model as it was after an earlier, whole `epoch`."""
         scores = measurement.scores
         if epoch <= self.trainer.epoch and all(map(math.isfinite, scores.values())):
-            self.separation = measurement.separation
+            self.measurement = measurement
             self.history = [point | scores if point["epoch"] == epoch else point for point in self.history]
 
     def measure_briefly(self) -> None:
@@ -272,6 +272,16 @@ class Run:
         run = cls(data, Settings(**state.record["initial_settings"]), split=split)
         run.load_state(state)
         return run
+
+    def adopt(self, other: "Run") -> None:
+        """As `Trainer.adopt`, with the measurements."""
+        if self.trainer.step != other.trainer.step:
+            self.trainer.adopt(other.trainer)
+        self.history, self.unit_norms, self.measurement = (
+            list(other.history),
+            other.unit_norms,
+            other.measurement,
+        )
 
     def copy(self) -> "Run":
         """An independent run at the same point. Only the data are shared."""

@@ -194,6 +194,15 @@ class Trainer:
         else:
             self._last_good = self._snapshot()
 
+    def adopt(self, other: "Trainer") -> None:
+        """Take over the progress of a trainer that has made the very updates that this one would have."""
+        self.step, self.seconds = other.step, other.seconds
+        self.learner.notes = copy.deepcopy(other.learner.notes)
+        self.learner.load_state(other.learner.state())
+        self.random.load_state(other.random.state())
+        if self.epoch.is_integer():
+            self._last_good = self._snapshot()
+
     def copy(self) -> "Trainer":
         """An independent trainer at the same point. Only the data are shared."""
         other = Trainer(self.initial_settings, self.task)

@@ -9,14 +9,17 @@ from rbmcore.data.catalogue import DEFAULT_DATASET
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.lessons.demos import DEMOS, OPENING, Demo
+from rbmcore.live.comparison import Comparison
+from rbmcore.store.folder import RUN_ID
 from rbmcore.training.group import Twins
 from rbmcore.training.methods import DEFAULT_METHOD
 from rbmcore.training.presets import DEFAULT, changes_for, presets_for, resolve
 from rbmcore.training.run import twins_of
 from rbmcore.training.settings import SETTINGS, Settings, find_setting
 
-QUERY_KEYS = {"dataset", "method", "preset", "twin", *SETTINGS}
+QUERY_KEYS = {"dataset", "method", "preset", "twin", "vary", "tries", *SETTINGS}
 USUAL_TWIN = "1"
+MOST_TRIES = 4
 
 
 def twin_in_url(text: str) -> str:
@@ -32,6 +35,10 @@ class LabConfig:
     """The settings that the visitor has set, over the preset."""
     twin: str = ""
     """A name from `twins_of`, or none. Any other, such as USUAL_TWIN, stands for the method's first."""
+    comparison: Comparison | None = None
+    """Its values take the place of the twin, and the first is the run's own."""
+    tries: tuple[str, ...] = ()
+    """The ids of earlier runs, whose curves stay on the chart."""
 
     @classmethod
     def of(cls, key: str, data: Dataset, settings: Settings, twin: str = "") -> "LabConfig":
@@ -43,7 +50,8 @@ class LabConfig:
 
     @classmethod
     def of_demo(cls, demo: Demo) -> "LabConfig":
-        return cls(demo.dataset, demo.method, demo.preset, twin=demo.twin)
+        comparison = Comparison.parse(demo.vary, demo.method) if demo.vary else None
+        return cls(demo.dataset, demo.method, demo.preset, twin=demo.twin, comparison=comparison)
 
     @classmethod
     def opening(cls) -> "LabConfig":
@@ -51,7 +59,12 @@ class LabConfig:
         return cls.of_demo(DEMOS[OPENING])
 
     def settings(self, data: Dataset) -> Settings:
-        return resolve(data, self.method, self.preset, **self.changes)
+        first = {self.comparison.name: self.comparison.values[0]} if self.comparison else {}
+        return resolve(data, self.method, self.preset, **self.changes | first)
+
+    def remember(self, run_id: str) -> None:
+        """Keep the curve of a run that has just been replaced."""
+        self.tries = tuple(dict.fromkeys([*self.tries, run_id]))[-MOST_TRIES:]
 
     def twin_name(self, settings: Settings, data: Dataset) -> str:
         """Which of a run's twins is wanted: none if it has none."""
@@ -66,7 +79,8 @@ class LabConfig:
         query = {"dataset": self.dataset, "method": self.method}
         query |= {"preset": self.preset} if self.preset != DEFAULT else {}
         query |= {name: str(value).lower() for name, value in ({"seed": 0} | self.changes).items()}
-        return query | ({"twin": self.twin} if self.twin else {})
+        others = {"twin": self.twin, "vary": str(self.comparison or ""), "tries": ",".join(self.tries)}
+        return query | {name: text for name, text in others.items() if text}
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple["LabConfig", list[str]]:
@@ -83,4 +97,9 @@ class LabConfig:
                 config.changes[name] = find_setting(name, config.method).parse(query[name])
             except InputError as error:
                 faults.append(str(error))
+        try:
+            config.comparison = Comparison.parse(query["vary"], config.method) if "vary" in query else None
+        except InputError as error:
+            faults.append(str(error))
+        config.tries = tuple(RUN_ID.findall(query.get("tries", ""))[-MOST_TRIES:])
         return config, sorted(faults)

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -140,7 +141,9 @@ def write_url() -> None:
 def follow(live: LiveRun, twin: str | None = None) -> None:
     """Set the controls to what a run is using. The choice of twin stays as it is, unless `twin` is given."""
     twin = config().twin if twin is None else twin
-    st.session_state["config"] = LabConfig.of(key_of(live.data), live.data, live.settings, twin)
+    found = LabConfig.of(key_of(live.data), live.data, live.settings, twin)
+    tries = config().tries if "config" in st.session_state else ()
+    st.session_state["config"] = replace(found, comparison=live.comparison, tries=tries)
 
 
 def twin_beside(live: LiveRun) -> str:

@@ -43,7 +43,7 @@ _inside = ContextVar("inside the shell", default=False)
 @cache
 def _script(run_key: str) -> str:
     """shell.js, told which of the URL's keys are too slight for a step of Back."""
-    slight = json.dumps([*SETTINGS, "twin", "epoch", "present", run_key])
+    slight = json.dumps([*SETTINGS, "twin", "tries", "epoch", "present", run_key])
     return f"<script>{{ const SLIGHT = {slight};\n{asset('shell.js').read_text('utf-8')} }}</script>"
 
 

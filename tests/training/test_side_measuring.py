@@ -22,7 +22,7 @@ def test_measuring_aside_gives_the_same_run_as_waiting(digits, method, twin, par
     for waited, aside in zip(trained(True), trained(False, parallel_batches), strict=True):
         assert aside in late and waited not in late
         assert aside.history == waited.history and same_weights(aside, waited)
-        assert (aside.separation == waited.separation).all()
+        assert (aside.measurement.separation == waited.measurement.separation).all()
 
 
 def test_the_copy_is_measured_while_the_model_moves_on(digits):

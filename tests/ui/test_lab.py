@@ -96,14 +96,14 @@ def test_a_live_setting_steers_and_is_marked():
 
 
 def test_a_setting_that_needs_a_restart_keeps_the_run():
-    app = press(open_lab(method="rbm"), "Step")
+    app = press(open_lab(method="rbm", epochs="3"), "Step")
     live = live_of(app)
     keyed(app.select_slider, "lab.n_hidden.stops").set_value(50).run()
     assert "Needs a restart: Hidden units" in app.info[0].value
     assert (live_of(app), live.frame.epoch) == (live, 1)
     assert not press(app, "Undo").info
-    press(keyed(app.select_slider, "lab.n_hidden.stops").set_value(50).run(), "Restart")
-    assert (live_of(app).frame.epoch, len(live_of(app).frame.filters)) == (0, 50)
+    press(keyed(app.select_slider, "lab.n_hidden.stops").set_value(50).run(), "Run with the new settings")
+    assert (live_of(app).frame.epoch, len(live_of(app).frame.filters)) == (3, 50)
     assert live.checkpointer.id in live.checkpointer.store
 
 
@@ -159,7 +159,10 @@ def test_one_click_plays_each_demo_and_a_second_does_no_harm():
         assert_clean(app)
         assert app.segmented_control[0].value == view
         assert runs[0] is runs[1] and runs[0].playing and not app.warning and not app.info
-        assert (runs[0].settings, bool(runs[0].twins)) == (config.settings(runs[0].data), bool(config.twin))
+        assert (runs[0].settings, bool(runs[0].twins)) == (
+            config.settings(runs[0].data),
+            bool(config.twin or demo.vary),
+        )
     runs[0].stop()
 
 

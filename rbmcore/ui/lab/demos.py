@@ -4,7 +4,6 @@ import streamlit as st
 
 from rbmcore.lessons.demos import DEMOS, Demo
 from rbmcore.live.runner import LiveRun
-from rbmcore.training.presets import resolve
 from rbmcore.ui import session
 from rbmcore.ui.lab import player, views
 from rbmcore.ui.lab_config import LabConfig
@@ -24,12 +23,12 @@ def caption(live: LiveRun) -> str:
     """That of the demo which this run is, for as long as nobody has changed its settings."""
     config = session.config()
     for demo in DEMOS.values():
-        is_same = (demo.dataset, demo.method, demo.preset) == (config.dataset, config.method, config.preset)
-        if (
-            is_same
-            and live is session.steerable_run()
-            and live.settings == resolve(live.data, demo.method, demo.preset)
-        ):
+        own = LabConfig.of_demo(demo)
+        is_same = all(
+            getattr(own, part) == getattr(config, part)
+            for part in ("dataset", "method", "preset", "comparison")
+        )
+        if is_same and live is session.steerable_run() and live.settings == own.settings(live.data):
             return demo.caption
     return ""
 

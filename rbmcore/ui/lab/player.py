@@ -1,17 +1,18 @@
 """Play, pause and the rest, and the rule for when the controls start a new run."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
+from rbmcore.live.comparison import Comparison
 from rbmcore.live.runner import LiveRun
 from rbmcore.store import Checkpointer
 from rbmcore.training.class_balance import lopsided_warning
 from rbmcore.training.group import Twins
+from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run, twins_of
 from rbmcore.training.settings import SETTINGS, Settings
@@ -32,6 +33,7 @@ class _Seen(NamedTuple):
     run_id: str
     settings: Settings
     twins: Twins
+    comparison: Comparison | None
 
 
 def _differences(live: LiveRun, data: Dataset, settings: Settings) -> list[str]:
@@ -49,11 +51,38 @@ def catch_up() -> None:
         return
     if seen and seen.run_id == st.session_state["run_id"]:
         config.changes |= live.settings.difference(seen.settings)
+        config.comparison = config.comparison if live.comparison == seen.comparison else live.comparison
         has_new_twin = live.twins != seen.twins
     else:  # a run that plays was not just loaded from disk, so its twin is the present choice
         has_new_twin = bool(live.twins) or live.playing
-    if has_new_twin and live.twins != config.twins(live.settings, live.data):
+    if has_new_twin and not live.comparison and live.twins != config.twins(live.settings, live.data):
         config.twin = session.twin_beside(live)
+
+
+def _give_company(live: LiveRun, config: LabConfig) -> None:
+    """Have the twin train beside a run, or else the compared values, if the run has the first of them."""
+    wanted = config.comparison
+    if wanted is None:
+        live.train_beside(config.twins(live.settings, live.data))
+    elif config.method == live.settings.method and getattr(live.settings, wanted.name) == wanted.values[0]:
+        live.compare(wanted)
+
+
+def restart(config: LabConfig, play: bool) -> LiveRun:
+    """Set the controls to `config`, with a new run of it. If its settings are refused, nothing changes."""
+    data, before, run_id = open_data(config.dataset), session.current_run(), st.session_state["run_id"]
+    settings = config.settings(data)
+    for overrides in config.comparison.twins.values() if config.comparison else ():
+        check_size(settings.changed(overrides), data.n_features, data.n_classes)
+    was_compared = bool(before and before.comparison)
+    live = session.start_run(data, settings)
+    st.session_state["config"] = config
+    if before and not before.untouched and not was_compared:
+        config.remember(run_id)
+    _give_company(live, config)
+    if play:
+        live.play()
+    return live
 
 
 def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
@@ -63,8 +92,8 @@ def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
         with guarded():
             live = session.start_run(data, settings)
     if live is not None:
-        live.train_beside(session.config().twins(live.settings, live.data))
-        st.session_state[SEEN] = _Seen(st.session_state["run_id"], live.settings, live.twins)
+        _give_company(live, session.config())
+        st.session_state[SEEN] = _Seen(st.session_state["run_id"], live.settings, live.twins, live.comparison)
     return live
 
 
@@ -77,20 +106,21 @@ def _command(command: Callable[[LiveRun], None]) -> None:
 
 
 def _restart(play: bool, _: LiveRun) -> None:
-    data = session.planned_data()
-    live = session.start_run(data, session.config().settings(data))
-    live.train_beside(session.config().twins(live.settings, data))
-    if play:
-        live.play()
+    restart(session.config(), play)
 
 
 def _train_further(epoch: float, live: LiveRun) -> None:
-    """Add half as much again to a run that ended at `epoch`, unless an earlier click has."""
+    """Add half as much again to a run that ended at `epoch`, unless an earlier click has.
+
+    Sliders that were moved since it ended take hold now.
+    """
     config, is_planned = session.config(), live is session.steerable_run()
+    moved = config.settings(live.data).difference(live.settings) if is_planned else {}
+    waiting = {name: value for name, value in moved.items() if SETTINGS[name].live}
 
     def further(run: Run) -> dict[str, Any]:
         is_there = run.trainer.done and run.trainer.epoch == epoch
-        return run.trainer.further(max(int(epoch) // 2, 1)) if is_there else {}
+        return waiting | run.trainer.further(max(int(epoch) // 2, 1)) if is_there else {}
 
     if changes := live.steer_by(further):
         config.changes.update(changes if is_planned else {})
@@ -101,12 +131,12 @@ def start(config: LabConfig) -> None:
     """Set the controls to `config`, and play a new run of it, unless one is playing already."""
     with guarded():
         data, live = open_data(config.dataset), session.current_run()
-        settings = config.settings(data)
-        st.session_state["config"] = replace(config, changes=dict(config.changes))
-        if live is None or not (live.playing or live.untouched) or _differences(live, data, settings):
-            live = session.start_run(data, settings)
-        live.train_beside(config.twins(live.settings, live.data))
-        live.play()
+        is_going = live and live.playing and live.comparison == config.comparison
+        if live and is_going and not _differences(live, data, config.settings(data)):
+            st.session_state["config"] = config
+        else:
+            restart(config, play=True)
+            config.tries = ()
 
 
 def branch(run_id: str, epoch: float) -> None:
@@ -114,12 +144,14 @@ def branch(run_id: str, epoch: float) -> None:
     live = session.current_run()
     if live is None or live.checkpointer is None or run_id != st.session_state["run_id"]:
         return
-    was_playing = live.playing
+    was_playing, comparison = live.playing, live.comparison
     with working(f"Going back to epoch {epoch:g}"):
         live.save_now()
         branched = session.take_up(Checkpointer.branch(session.store(), live.checkpointer.id, epoch, {}))
     session.follow(branched)
-    branched.train_beside(session.config().twins(branched.settings, branched.data))
+    session.config().comparison = comparison
+    session.config().remember(run_id)
+    _give_company(branched, session.config())
     if was_playing:
         branched.play()
     st.rerun()
@@ -127,7 +159,7 @@ def branch(run_id: str, epoch: float) -> None:
 
 def _choose_twin(live: LiveRun) -> None:
     titles = {name: f"Twin: {twin.title}" for name, twin in twins_of(live.settings, live.data).items()}
-    if titles and not hidden("twin"):
+    if titles and not live.comparison and not hidden("twin"):
         controlled(
             st.selectbox,
             f"lab.twin.{'.'.join(titles)}",
@@ -176,8 +208,8 @@ def restart_notice(live: LiveRun, data: Dataset, settings: Settings) -> None:
         return
     named = ", ".join(changed[:3]) + (f" and {len(changed) - 3} more" if len(changed) > 3 else "")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(f"Needs a restart: {plain(named)}. Until then, this run keeps its own settings.")
-        session.run_button("Restart", partial(_restart, live.playing), type="primary")
+        st.info(f"Needs a restart: {plain(named)}. This run keeps its own settings.")
+        session.run_button("Run with the new settings", partial(_restart, True), type="primary")
         session.run_button("Undo", session.follow, help="Set the controls back to this run's.")
 
 

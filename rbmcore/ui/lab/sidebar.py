@@ -10,28 +10,31 @@ import streamlit as st
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.live.runner import LiveRun
-from rbmcore.training.declarations import ESSENTIAL, GROUPS
+from rbmcore.training.declarations import ESSENTIAL, GROUPS, Setting
 from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
 from rbmcore.training.settings import SETTINGS, Settings, settings_of
 from rbmcore.ui import session
 from rbmcore.ui.datasets import choices
+from rbmcore.ui.lab import comparing
 from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.widgets import controlled, setting_widget
 
 LABELLED = "n_labelled"
+WITH_UNLABELLED = {"unlabelled_after", "full_supervised_step"}
+LENGTHENING = ("epochs", "finetune_epochs", "patience")
 LABELS_PER_CLASS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
 def _choose(what: str, value: str) -> None:
     """Settings made for one dataset, method or preset do not carry over to another."""
     old = session.config()
-    kept = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
+    kept: dict[str, Any] = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
     seed = {"seed": old.changes["seed"]} if "seed" in old.changes else {}
-    st.session_state["config"] = LabConfig(**kept, changes=seed)
+    st.session_state["config"] = replace(LabConfig(changes=seed, tries=old.tries), **kept)
 
 
 def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
@@ -50,7 +53,9 @@ def _set(data: Dataset, name: str, value: Any) -> None:
         config, live = session.config(), session.steerable_run()
         task = live.task if live and SETTINGS[name].live else None
         check_size(config.settings(data).changed({name: value}), data.n_features, data.n_classes, task)
-        if SETTINGS[name].live and live and not live.untouched:
+        # A finished run takes only what lets it go on. Any other change waits for a new run or Train further.
+        is_over = live and live.frame.done and not live.frame.failure and name not in LENGTHENING
+        if SETTINGS[name].live and live and not live.untouched and not is_over:
             live.steer({name: value})
         config.changes[name] = value
 
@@ -67,8 +72,8 @@ def _idle(data: Dataset, settings: Settings) -> set[str]:
     """The settings that have no effect beside the others."""
     idle = {"chains_per_class"} if settings.sampler == "cd" else {"sample_visible", "sample_label"}
     if not settings.n_labelled and data.x_unlabelled is None:
-        return idle | {"use_unlabelled", "unlabelled_after"}
-    return idle if settings.use_unlabelled else idle | {"unlabelled_after"}
+        return idle | {"use_unlabelled", *WITH_UNLABELLED}
+    return idle if settings.use_unlabelled else idle | WITH_UNLABELLED
 
 
 def _labels_slider(data: Dataset, settings: Settings, usual: int) -> None:
@@ -134,29 +139,36 @@ def settings_form(data: Dataset, settings: Settings) -> None:
         shown = [replace(row, group=ESSENTIAL) if row.name == LABELLED else row for row in shown]
         shown.sort(key=lambda row: row.name != LABELLED)
 
+    def widget(setting: Setting, sliders: bool) -> None:
+        name = setting.name
+        if name == LABELLED and not st.session_state.get("lab.exact"):
+            return _labels_slider(data, settings, usual.n_labelled)
+        if comparing.is_compared(setting):
+            return comparing.values_box(setting, getattr(usual, name))
+        setting_widget(
+            setting,
+            getattr(settings, name),
+            _while_planned(_set, data, name),
+            key=f"lab.{name}",
+            usual=getattr(usual, name) if sliders else None,
+            up_to=settings.epochs if sliders and name == "dip" else None,
+        )
+        if name == "dip" and (live := session.steerable_run()):
+            session.run_button(
+                "Start the regulariser now",
+                _start_regulariser,
+                disabled=live.frame.done or math.ceil(live.frame.epoch) >= live.settings.dip,
+                help="Sets dip to the epoch in progress.",
+                width="stretch",
+            )
+
     def widgets(group: str, sliders: bool) -> None:
         for setting in shown:
             if setting.group == group:
-                name = setting.name
-                if name == LABELLED and not st.session_state.get("lab.exact"):
-                    _labels_slider(data, settings, usual.n_labelled)
-                    continue
-                setting_widget(
-                    setting,
-                    getattr(settings, name),
-                    _while_planned(_set, data, name),
-                    key=f"lab.{name}",
-                    usual=getattr(usual, name) if sliders else None,
-                    up_to=settings.epochs if sliders and name == "dip" else None,
-                )
-                if name == "dip" and (live := session.steerable_run()):
-                    session.run_button(
-                        "Start the regulariser now",
-                        _start_regulariser,
-                        disabled=live.frame.done or math.ceil(live.frame.epoch) >= live.settings.dip,
-                        help="Sets dip to the epoch in progress.",
-                        width="stretch",
-                    )
+                with st.container(key=f"setting-{setting.name}"):
+                    widget(setting, sliders)
+                    if SETTINGS[setting.name].group == ESSENTIAL:
+                        comparing.switch(setting, settings)
 
     if any(setting.group == ESSENTIAL for setting in shown):
         widgets(ESSENTIAL, sliders=not st.session_state.get("lab.exact"))

@@ -9,11 +9,12 @@ import streamlit as st
 from rbmcore.data.dataset import Dataset
 from rbmcore.live.runner import WATCHABLE, LiveRun
 from rbmcore.paths import page_path
-from rbmcore.stage.feed import Showing
+from rbmcore.stage.comparison_view import ComparisonView, views_of_each
+from rbmcore.stage.feed import Showing, View
 from rbmcore.stage.lab_view import FILTERS, SWAP, TITLES, TWIN_VIEW, LabView, views_of
 from rbmcore.ui import session, stage
 from rbmcore.ui.choices import linked
-from rbmcore.ui.lab import player
+from rbmcore.ui.lab import comparing, player, tries
 from rbmcore.ui.mosaic_controls import linked_about, mosaic_switch
 from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.widgets import controlled
@@ -36,7 +37,7 @@ def open_on(name: str) -> None:
 
 
 def _choose_view(live: LiveRun) -> str:
-    titles = views_of(live.frame, bool(live.twins))
+    titles = views_of_each(live.frame) if live.comparison else views_of(live.frame, bool(live.twins))
     name, choose = linked("lab", "view", titles)
 
     def buttons(value: str, **more: Any) -> None:
@@ -77,13 +78,16 @@ def _choose_speed(live: LiveRun) -> None:
         controlled(st.selectbox, "lab.speed", live.speed, choose, **box)
 
 
-def controls(live: LiveRun, caption: str) -> LabView:
+def controls(live: LiveRun, caption: str) -> View:
     """Draw the row, and return what it is set to."""
     per_class = bool(live.frame.unit_groups)
     with st.container(key="view-controls", horizontal=True, vertical_alignment="center", gap="xsmall"):
         name = _choose_view(live)
         show = mosaic_switch("lab", per_class) if name in (FILTERS, TWIN_VIEW) else WEIGHTS
         st.space("stretch")
+        earlier = () if live.comparison else tries.earlier(live)
+        tries.clear_button(len(earlier))
+        comparing.repeat(live)
         has_classes = per_class and name in (FILTERS, TWIN_VIEW, SWAP)
         with st.popover("Options", icon=":material/tune:", type="tertiary"):
             _choose_speed(live)
@@ -91,10 +95,13 @@ def controls(live: LiveRun, caption: str) -> LabView:
         if live.checkpointer and not live.untouched and not hidden("links"):
             link = partial(st.page_link, page_path("runs"), query_params={"run": live.checkpointer.id})
             link(label="Export", icon=":material/download:", help="This run on the Runs page.")
-    return LabView(name, show, classes, INVITATION, "" if is_presenting() else caption)
+    caption = "" if is_presenting() else caption
+    if live.comparison:
+        return ComparisonView(live.comparison.labels[0], name, show, classes, caption)
+    return LabView(name, show, classes, INVITATION, caption, earlier)
 
 
-def show(live: LiveRun, view: LabView, state: str) -> None:
+def show(live: LiveRun, view: View, state: str) -> None:
     can_branch = "epochs" in live.settings.used() and not hidden("branch")
     clicks = stage.follow(Showing(live, view, st.session_state["run_id"], can_branch), state)
     if clicks.unit is not None:

@@ -1,0 +1,122 @@
+"""Compare values: several values of one essential setting, trained side by side in the lab."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from rbmcore.live.comparison import MOST_VALUES, Comparison
+from rbmcore.live.runner import LiveRun
+from rbmcore.stage.comparison_view import views_of_each
+from rbmcore.stage.lab_view import FILTERS
+from rbmcore.store import Checkpointer
+from rbmcore.training.declarations import Setting
+from rbmcore.training.settings import Settings, as_text
+from rbmcore.ui import session
+from rbmcore.ui.choices import relink
+from rbmcore.ui.experiments.repeating import repeat_button
+from rbmcore.ui.lab import player
+from rbmcore.ui.presenting import hidden
+from rbmcore.ui.text import guarded, plain
+from rbmcore.ui.widgets import controlled, stops
+
+
+def _compare(comparison: Comparison | None, changes: dict[str, Any]) -> None:
+    """Start afresh with these values. The run before stays among the saved runs."""
+    config = session.config()
+    if comparison != config.comparison:
+        live = player.restart(
+            replace(config, comparison=comparison, changes=config.changes | changes), play=False
+        )
+        if bool(comparison) != bool(config.comparison):
+            relink("lab", "view", next(iter(views_of_each(live.frame))) if comparison else FILTERS)
+
+
+def _choose(setting: Setting, texts: Sequence[str]) -> None:
+    with guarded():
+        if len(values := {setting.parse(text) for text in texts}) > 1:
+            _compare(Comparison.of(setting.name, texts, session.config().method), {})
+        else:
+            _compare(None, {setting.name: values.pop()} if values else {})
+
+
+def is_compared(setting: Setting) -> bool:
+    comparison = session.config().comparison
+    return comparison is not None and comparison.name == setting.name
+
+
+def switch(setting: Setting, settings: Settings) -> None:
+    """The small button beside a setting."""
+
+    def click(comparison: Comparison | None, method: str) -> None:
+        with guarded():
+            if session.config().method == method:
+                _compare(comparison, {})
+
+    if not hidden("compare"):
+        is_on = is_compared(setting)
+        label = (
+            f"{'Stop comparing' if is_on else 'Compare'} values of {setting.symbol or setting.label.lower()}"
+        )
+        st.button(
+            label,
+            key=f"lab.compare.{setting.name}.{is_on}",
+            icon=":material/close:" if is_on else ":material/stacked_line_chart:",
+            help=label if is_on else "Compare values: train several side by side.",
+            type="tertiary",
+            on_click=click,
+            args=(None if is_on else Comparison.suggested(setting.name, settings), settings.method),
+        )
+
+
+def values_box(setting: Setting, usual: Any) -> None:
+    """Stands in place of the slider of the setting that is compared."""
+    comparison = session.config().comparison
+    assert comparison
+    offered = stops(setting, usual, usual) if setting.bounds else setting.choices
+
+    def box(value: list[str], **more: Any) -> None:
+        st.multiselect(
+            setting.title, default=value, max_selections=MOST_VALUES, accept_new_options=True, **more
+        )
+
+    controlled(
+        box,
+        f"lab.{setting.name}.values",
+        [*map(as_text, comparison.values)],
+        partial(_choose, setting),
+        options=[*map(as_text, sorted({*offered, *comparison.values}))],
+        help=f"{setting.help} Pick or type up to {MOST_VALUES} values. A change starts them all again.",
+    )
+
+
+def _carry_on(place: int, live: LiveRun) -> None:
+    if (comparison := live.comparison) is None:
+        return
+    was_playing, chosen = live.playing, live
+    live.pause()
+    live.save_now()
+    if saved := live.saved_value(comparison.labels[place]):
+        chosen = session.take_up(Checkpointer.resume(session.store(), saved.id))
+    elif place:  # it has yet to train
+        return _compare(None, {comparison.name: comparison.values[place]})
+    chosen.compare(None)
+    session.follow(chosen, twin="")
+    if was_playing:
+        chosen.play()
+
+
+def carry_on_menu(live: LiveRun) -> None:
+    if live.comparison:
+        with st.popover("Carry on with one", key=f"lab.carry_on.{st.session_state['run_id']}"):
+            for place, label in enumerate(live.comparison.labels):
+                session.run_button(plain(label), partial(_carry_on, place), width="stretch")
+
+
+def repeat(live: LiveRun) -> None:
+    """Once there is a difference to ask about."""
+    if live.twins and live.frame.done and live.settings.validation and not hidden("repeat"):
+        candidates = [live.settings, *(replace(live.settings, **twin) for twin in live.twins.values())]
+        repeat_button(live.data, candidates, f"lab.repeat.{st.session_state['run_id']}", type="tertiary")

@@ -1,0 +1,44 @@
+"""Earlier tries: the runs that Reset, a restart or a branch replaced. Their curves stay until cleared."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from rbmcore.errors import InputError
+from rbmcore.live.runner import LiveRun
+from rbmcore.stage.lab_view import EarlierTry
+from rbmcore.training.naming import Attempt, names_apart
+from rbmcore.ui import session
+
+
+def earlier(live: LiveRun) -> tuple[EarlierTry, ...]:
+    """Those on this run's dataset, each named by what sets it apart."""
+    saved = []
+    for run_id in session.config().tries:
+        with suppress(InputError):  # it has been deleted, or the link is someone else's
+            saved.append(session.store().read(run_id))
+    saved = [
+        run
+        for run in saved
+        if run.data.fingerprint == live.data.fingerprint and run.id != st.session_state["run_id"]
+    ]
+    attempts = [
+        Attempt(
+            run.initial_settings, [(step / run.batches_per_epoch, changes) for step, changes in run.events]
+        )
+        for run in saved
+    ]
+    names = names_apart([*attempts, Attempt(live.settings)])
+    return tuple(EarlierTry(name, run.history) for name, run in zip(names, saved, strict=False))
+
+
+def clear_button(count: int) -> None:
+    if count:
+        st.button(
+            f"Clear {count} {'try' if count == 1 else 'tries'}",
+            key="lab.clear_tries",
+            icon=":material/ink_eraser:",
+            type="tertiary",
+            help="Take the faint curves off the chart. Their runs stay on the Runs page.",
+            on_click=lambda: setattr(session.config(), "tries", ()),
+        )
