@@ -13,7 +13,7 @@ function useStyle(context, { colour, style }, size) {
   context.strokeStyle = context.fillStyle = colour;
   context.lineWidth = (WIDTHS[style] * size) / 13;
   context.lineJoin = "round";
-  context.globalAlpha = style === "faint" ? 0.45 : 1;
+  context.globalAlpha = style === "faint" ? 0.55 : 1;
   context.setLineDash(DASHES[style]);
 }
 
@@ -153,7 +153,15 @@ export class CurvesPanel extends Panel {
     for (const { points, colour } of lines) {
       const [epoch, value] = points.reduce((lowest, point) => (point[1] < lowest[1] ? point : lowest));
       if (value >= axis.low) continue;
-      this.#label(context, look, `▼ ${value.toFixed(0)}${axis.unit}`, this.#x(epoch) + 3, y, colour);
+      const back = points.find((point) => point[0] > epoch && point[1] >= axis.low);
+      this.#label(
+        context,
+        look,
+        `▼ ${value.toFixed(0)}${axis.unit}`,
+        this.#x(back?.[0] ?? epoch) + 3,
+        y,
+        colour,
+      );
       y -= 1.15 * size;
     }
     if (this.stage.rewound !== null) {

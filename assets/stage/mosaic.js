@@ -54,7 +54,9 @@ export class MosaicPanel extends Panel {
   #report() {
     const [index, { mosaic }] = [this.#pointed, this.data];
     if (index === null || !mosaic || !this.#places[index]) return this.stage.point(null);
-    const box = this.inWindow(this.#places[index]);
+    const [left, top, width, height] = this.#places[index];
+    // A row's card stands clear of the panel, where the row's other forms are.
+    const box = this.inWindow(mosaic.rows.length ? [0, top, this.width, height] : [left, top, width, height]);
     this.stage.point({
       unit: this.#unit(index),
       row: mosaic.rows[index] ?? null,

@@ -61,11 +61,11 @@ DEMOS = {
     ),
     "lambda": Demo(
         "Four values of λ",
-        "Xie's MFA-RBM with four strengths of the regulariser. They are one run until dip, and then fan out:"
-        " the larger λ, the further the classes part.",
+        "Xie's MFA-RBM with four strengths of the regulariser. They are one run until dip. Then, with any λ"
+        " above 0, the features vary more between the classes. Does accuracy follow?",
         "mnist-5k", "mfa-rbm", view="map", vary="lam:0,1,5,20",
         claims=(
-            Claim("The classes part further.", (TWIN, "between_scatter"), (RUN, "between_scatter"), 1),
+            Claim("The features vary more between classes.", (TWIN, "between_scatter"), (RUN, "between_scatter"), 1),
         ),
     ),
     "mu": Demo(

@@ -15,7 +15,7 @@ from rbmcore.viz.filters import MAX_STRIPS, Panel
 from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
 from rbmcore.viz.sheets import sheet
 
-MAP_REACH = 3.5
+MAP_REACH = 3.0
 """How many standard deviations lie between the map's centre and its edge."""
 ONE_KIND = "This method has only one kind of unit."
 

@@ -123,7 +123,7 @@ class LabView:
         with_twins = not frame.unit_groups or self.name == TWIN_VIEW or learns_more
         faint = [
             line
-            for (name, history), colour in zip(self.tries, reversed(TWINS), strict=False)
+            for (name, history), colour in zip(self.tries, TWINS[1:], strict=False)
             for line in curves.history_line(history, "accuracy", name, colour, "faint")
         ]
         accuracy = curves.accuracy_chart(frame, with_twins=with_twins, faint=faint)

@@ -36,12 +36,12 @@ def test_the_schedule_is_dense_again_after_a_milestone_and_keeps_to_the_plan():
 
 
 def with_twin(data):
-    group = RunGroup(Run(data, tiny(data, "mfa-rbm", device="cpu")))
+    group = RunGroup(Run(data, tiny(data, "mfa-rbm", device="cpu", dip=0)))  # so that they share no epochs
     group.enter({"twin": {"lam": 0.0}})
     return group, group.twins["twin"]
 
 
-def test_a_twin_abreast_trains_at_the_same_time_and_stops_at_the_end_of_the_epoch(digits, monkeypatch):
+def test_a_parallel_twin_trains_at_the_same_time_and_stops_at_the_end_of_the_epoch(digits, monkeypatch):
     group, twin = with_twin(digits)
     both = threading.Barrier(2, timeout=30)
     for run in (group.run, twin):
@@ -50,7 +50,7 @@ def test_a_twin_abreast_trains_at_the_same_time_and_stops_at_the_end_of_the_epoc
     assert group.run.trainer.epoch == twin.trainer.epoch == 1
 
 
-def test_a_twin_abreast_follows_steering_and_a_failure(digits, monkeypatch):
+def test_a_parallel_twin_follows_steering_and_a_failure(digits, monkeypatch):
     group, twin = with_twin(digits)
     group.advance(parallel_batches=1)
     group.change({"learning_rate": 0.02})
@@ -65,7 +65,7 @@ def test_a_twin_abreast_follows_steering_and_a_failure(digits, monkeypatch):
     assert same_weights(group.twins["twin"], group.run.twin().train(measure=False))
 
 
-def test_an_error_in_a_twin_abreast_is_raised(digits, monkeypatch):
+def test_an_error_in_a_parallel_twin_is_raised(digits, monkeypatch):
     group, twin = with_twin(digits)
     monkeypatch.setattr(twin.trainer.learner, "update", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):

@@ -7,6 +7,7 @@ import streamlit as st
 from rbmcore.errors import InputError
 from rbmcore.live.runner import LiveRun
 from rbmcore.stage.lab_view import EarlierTry
+from rbmcore.training.methods import METHODS
 from rbmcore.training.naming import Attempt, names_apart
 from rbmcore.ui import session
 
@@ -28,7 +29,11 @@ def earlier(live: LiveRun) -> tuple[EarlierTry, ...]:
         )
         for run in saved
     ]
+    title = METHODS[live.settings.method].title  # the name of a try that nothing sets apart
     names = names_apart([*attempts, Attempt(live.settings)])
+    names = [
+        name.replace(title, "earlier try") if name.partition(" (")[0] == title else name for name in names
+    ]
     return tuple(EarlierTry(name, run.history) for name, run in zip(names, saved, strict=False))
 
 
