@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Error, Page
 
-from benchmarks.serving import button, chromium, epoch_shown, new_visitor, serve
+from benchmarks.serving import STAGE, button, chromium, epoch_shown, new_visitor, serve
 from benchmarks.timing import Row
 from benchmarks.watching import CLICK_AND_WAIT
 from rbmcore.live.registry import EVICT_AFTER
@@ -35,8 +35,8 @@ def _status(page: Page) -> str:
 def _answer_seconds(page: Page) -> float:
     """Switch to another view, and time the page's answer."""
     filters = bool(page.get_by_text("Class-relevant").count())
-    view, title = ("Reconstructions", "Rebuilt from") if filters else ("Filters", "Class-relevant")
-    condition = f"document.querySelector('.panels')?.textContent.includes('{title}')"
+    view, title = ("Rebuilds", "Rebuilt from the hidden") if filters else ("Filters", "Class-relevant")
+    condition = f"{STAGE}.querySelector('.body')?.textContent.includes('{title}')"
     return float(page.get_by_role("radio", name=view, exact=True).evaluate(CLICK_AND_WAIT, condition))
 
 
@@ -114,7 +114,7 @@ class _Class:
             try:
                 if elapsed > (turnovers + 1) * TURNOVER_SECONDS:
                     turnovers += 1
-                    self.leave(max(self.pages, key=lambda page: "Training" in self.pages[page]))
+                    self.leave(max(self.pages, key=lambda page: "left" in self.pages[page]))
                     _play(self.arrive())
                 self.look()
             except Error:  # counted and reported, so that one slow page does not cost the whole soak

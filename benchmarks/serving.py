@@ -20,26 +20,22 @@ ROOT = Path(__file__).resolve().parents[1]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
 PATIENCE_MS = 60_000
 
-WATCH_FRAMES = """seconds => new Promise(resolve => {
-  const seen = {frames: 0, updates: 0, blank: 0, dimmed: 0}, end = performance.now() + 1000 * seconds;
-  const inked = canvas => canvas.getContext("2d").getImageData(0, 0, 120, 20).data.some(value => value);
-  const dim = node => node && (getComputedStyle(node).opacity < 1 || dim(node.parentElement));
-  let before;
-  const look = () => {
-    const images = [...document.querySelectorAll(".mosaic img")];
-    const charts = [...document.querySelectorAll("[data-testid=stEChartsChart] canvas")];
-    const now = images[0]?.src;
-    seen.frames += 1;
-    seen.updates += before !== undefined && now !== before;
-    seen.blank += images.length < 2 || charts.length < 2
-      || !images.every(image => image.complete && image.naturalWidth) || !charts.every(inked);
-    seen.dimmed += [...images, ...charts].some(dim);
-    before = now;
-    performance.now() < end ? requestAnimationFrame(look) : resolve(seen);
+STAGE = "([...document.querySelectorAll('.st-key-stage *')].find(n => n.shadowRoot)?.shadowRoot ?? document)"
+"""In JavaScript, what to search for the stage's elements. Playwright's own locators find them unaided."""
+COUNT_PICTURES = """seconds => new Promise(resolve => {
+  const painter = CanvasRenderingContext2D.prototype, put = painter.putImageData, seen = new Map();
+  painter.putImageData = function (image, ...place) {
+    let sum = 0;
+    for (let at = 0; at < image.data.length; at += 97) sum = (31 * sum + image.data[at]) | 0;
+    seen.set(this, (seen.get(this) ?? new Set()).add(sum));
+    put.call(this, image, ...place);
   };
-  requestAnimationFrame(look);
+  setTimeout(() => {
+    painter.putImageData = put;
+    resolve(Math.max(0, ...[...seen.values()].map(sums => sums.size)));
+  }, 1000 * seconds);
 })"""
-"""For `page.evaluate`: counts the lab's painted frames, and those that were new, blank or dimmed."""
+"""For `page.evaluate`: how many different pictures one mosaic is painted with in that time."""
 
 
 class NoChromiumError(Exception):
@@ -127,6 +123,13 @@ def choose(page: Page, label: str, option: str) -> None:
     """Pick an option of a select box."""
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def set_speed(page: Page, speed: str) -> None:
+    """In the lab's Options."""
+    button(page, "Options").click()
+    choose(page, "Speed", speed)
+    button(page, "Options").click()
 
 
 def go_to(page: Page, title: str) -> None:

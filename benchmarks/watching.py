@@ -1,46 +1,46 @@
-"""The lab in Chromium: how soon it answers, how smoothly it ticks, and what watching costs training."""
+"""The lab in Chromium: how soon it answers, how smoothly it moves, and what watching costs training."""
 
+import math
 import os
 import statistics
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 from playwright.sync_api import Browser, Page
 
 from benchmarks import timing
-from benchmarks.serving import WATCH_FRAMES, button, choose, chromium, new_visitor, serve
+from benchmarks.serving import COUNT_PICTURES, STAGE, button, chromium, new_visitor, serve, set_speed
 from benchmarks.timing import Row
 from rbmcore import load_dataset
-from rbmcore.live.scheduler import share_out
+from rbmcore.live.comparison import Comparison
+from rbmcore.live.runner import LiveRun
+from rbmcore.store import Checkpointer, RunStore
 from rbmcore.training.run import Run
 from rbmcore.ui.lab_config import LabConfig
-from rbmcore.ui.loading import LAB_MODULES
 
 REPEATS = min(timing.REPEATS, 3)
 BASELINE = os.environ.get("RBMCORE_BASELINE")
-"""Another checkout, such as a release, to compare the first page with."""
-NEVER_ALONE = "from rbmcore.live.scheduler import Scheduler; Scheduler.has_only = lambda *_: False"
-STATUS = "document.querySelector('.status .progress')?.textContent"
+"""Another checkout, such as a release, to compare the start and Chromium's work with."""
+STATUS = f"{STAGE}.querySelector('.status .progress')?.textContent"
 CLICK_AND_WAIT = """(element, condition) => new Promise((resolve, reject) => {
   const start = performance.now(), met = new Function("return " + condition);
-  new MutationObserver((_, observer) => {
-    if (met()) { observer.disconnect(); resolve((performance.now() - start) / 1000); }
-  }).observe(document.body, {subtree: true, childList: true, characterData: true});
-  setTimeout(() => reject(new Error("Still not " + condition)), 180000);
+  const look = () => {
+    const waited = performance.now() - start;
+    if (met()) resolve(waited / 1000);
+    else if (waited > 180000) reject(new Error("Still not " + condition));
+    else setTimeout(look, waited < 3000 ? 10 : 100);
+  };
   element.click();
+  look();
 })"""
-NOTE_PICTURES = """window.drawnAt = {};
-new MutationObserver((_, observer) => {
-  if (document.querySelector("img.samples, .mosaic img")) drawnAt.first ??= Date.now() / 1000;
-  if (document.querySelector(".mosaic img")) { drawnAt.whole = Date.now() / 1000; observer.disconnect(); }
-}).observe(document, {subtree: true, childList: true});"""
 
 
 def seconds_until(page: Page, label: str, condition: str) -> float:
@@ -55,30 +55,38 @@ def _lab(browser: Browser, **serving: Any) -> Iterator[Page]:
         tempfile.TemporaryDirectory() as folder,
         serve(Path(folder), CUDA_VISIBLE_DEVICES="", **serving) as server,
     ):
-        page = new_visitor(browser, server.url, NOTE_PICTURES)
-        page.wait_for_function("drawnAt.whole", polling=500)
+        page = new_visitor(browser, server.url, viewport={"width": 1366, "height": 768})
+        page.wait_for_function(f"{STATUS}?.includes('Ready')", polling=100)
         yield page
         page.context.close()
 
 
-def _first_pages(browser: Browser) -> Iterator[Row]:
-    """From the command to the first picture of the data, and to the lab with its filters."""
-    rivals: dict[str, dict[str, str]] = {"ours": {}}
-    rivals["importing before the server starts"] = {"first": f"import {', '.join(LAB_MODULES)}"}
+def _chromium_seconds() -> float:
+    """The CPU time of all of Chromium's processes so far."""
+    browsers = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
+    return float(sum(sum(process.cpu_times()[:2]) for process in browsers))
+
+
+def _whole_demos(browser: Browser) -> Iterator[Row]:
+    """Each checkout's own opening demo, from the command to its final scores."""
+    checkouts: dict[str, dict[str, str]] = {"this checkout": {}}
     if BASELINE:
-        rivals[f"the checkout {Path(BASELINE).name}"] = {"PYTHONPATH": str(Path(BASELINE).resolve())}
-    seconds = defaultdict(list)
-    for _ in range(timing.REPEATS + 1):  # the first turn fills the caches of the disk and of Python
-        for name, serving in rivals.items():
-            started = time.time()
+        checkouts[f"the checkout {Path(BASELINE).name}"] = {"PYTHONPATH": str(Path(BASELINE).resolve())}
+    turns = defaultdict(list)
+    for _ in range(REPEATS):
+        for name, serving in checkouts.items():
+            started = time.monotonic()
             with _lab(browser, **serving) as page:
-                for moment, at in page.evaluate("drawnAt").items():
-                    seconds[name, moment].append(at - started)
-    for name in [*rivals][1:]:
-        for moment, what in (("first", "the first page"), ("whole", "the whole lab")):
-            ours, theirs = (statistics.median(seconds[who, moment][1:]) for who in ("ours", name))
-            work = f"from `rbmcore app` to {what}, against {name}"
-            yield Row(work, f"{ours / theirs:.0%} of the time", f"{ours:.1f} s to {theirs:.1f} s")
+                opening = time.monotonic() - started
+                page.wait_for_timeout(2000)
+                before = _chromium_seconds()
+                playing = seconds_until(page, "Play", f"{STATUS}.includes('Finished')")
+                turns[name].append((opening, playing, _chromium_seconds() - before))
+    for name, measured in turns.items():
+        opening, playing, work = map(statistics.median, zip(*measured, strict=True))
+        yield Row(f"from `rbmcore app` to the lab, {name}", f"{opening:.1f} s")
+        detail = f"{work / playing:.0%} of a core, in the {playing:.1f} s from Play to the final scores"
+        yield Row(f"Chromium's CPU time for the opening demo, {name}", f"{work:.1f} s", detail)
 
 
 def _median_row(work: str, measure: Callable[[], float]) -> Row:
@@ -107,12 +115,7 @@ def _answers(page: Page) -> Iterator[Row]:
     reset()
     button(page, "Play").click()
     page.wait_for_timeout(1000)
-    seen = page.evaluate(WATCH_FRAMES, 8)
-    faults = f"{seen['blank']} blank and {seen['dimmed']} dimmed of {seen['frames']} painted frames"
-    yield Row("updates of the mosaics", f"{seen['updates'] / 8:.1f} a second", faults)
-    reset()
-    seconds = seconds_until(page, "Play", f"{STATUS}.includes('Finished')")
-    yield Row("the opening demo with its twin, from Play to its final scores", f"{seconds:.1f} s")
+    yield Row("different pictures of a mosaic", f"{page.evaluate(COUNT_PICTURES, 12) / 12:.1f} a second")
 
 
 def _unwatched_seconds(threads: int) -> float:
@@ -126,25 +129,21 @@ def _unwatched_seconds(threads: int) -> float:
         torch.set_num_threads(before)
 
 
-def _watched_seconds(browser: Browser, variables: Mapping[str, str]) -> float:
+def _watched_seconds(browser: Browser) -> float:
     """The same in the lab, from the click until the page shows the last epoch."""
-    with _lab(browser, **variables) as page:
-        choose(page, "Speed", "Full speed")
+    with _lab(browser) as page:
+        set_speed(page, "Full speed")
         page.wait_for_timeout(2000)
         return seconds_until(page, "Play", rf"/^Epoch (\d+) of \1(?!\d)/.test({STATUS})")
 
 
 def _speeds(browser: Browser) -> Iterator[Row]:
-    cores = torch.get_num_threads()
-    arenas = {"MALLOC_ARENA_MAX": str(8 * (os.cpu_count() or 1))}  # glibc's own limit
     rivals = {
-        "watched": partial(_watched_seconds, browser, {}),
-        "unwatched on every core": partial(_unwatched_seconds, cores),
-        "unwatched on the app's threads": partial(_unwatched_seconds, share_out(cores)[1]),
-        "watched with a heap for each thread": partial(_watched_seconds, browser, arenas),
-        "watched with the twin taking turns": partial(_watched_seconds, browser, {"first": NEVER_ALONE}),
+        "watched": partial(_watched_seconds, browser),
+        "unwatched on one core": partial(_unwatched_seconds, 1),
+        "unwatched on every core": partial(_unwatched_seconds, torch.get_num_threads()),
     }
-    turns = [{name: measure() for name, measure in rivals.items()} for _ in range(timing.REPEATS)]
+    turns = [{name: measure() for name, measure in rivals.items()} for _ in range(REPEATS)]
     seconds = {name: statistics.median(turn[name] for turn in turns) for name in rivals}
     watched = seconds.pop("watched")
     for name, rival in seconds.items():
@@ -154,9 +153,35 @@ def _speeds(browser: Browser) -> Iterator[Row]:
         yield Row(work, f"{rival / watched:.0%} of the speed", detail)
 
 
+def _live_seconds(vary: str) -> float:
+    """CPU seconds for Xie's demo as a live run, whose dip is at three quarters. Nobody watches it."""
+    data = load_dataset()
+    config = LabConfig(method="mfa-rbm", changes={"device": "cpu"})
+    config.comparison = Comparison.parse(vary, config.method) if vary else None
+    with tempfile.TemporaryDirectory() as folder:
+        run, started = Run(data, config.settings(data)), time.process_time()
+        live = LiveRun(run, checkpointer=Checkpointer(RunStore(Path(folder)), run))
+        live.speed = math.inf
+        live.compare(config.comparison)
+        live.play()
+        while live.busy:
+            time.sleep(0.05)
+        return time.process_time() - started
+
+
+def _side_by_side() -> Row:
+    turns = [(_live_seconds("lam:0.3,1,5,20"), _live_seconds("")) for _ in range(REPEATS)]
+    four, one = map(statistics.median, zip(*turns, strict=True))
+    work = "four values of λ side by side, against one run"
+    return Row(
+        work, f"{four / one:.2f} times the cost", f"{four:.1f} to {one:.1f} CPU seconds, saving included"
+    )
+
+
 def run() -> Iterator[Row]:
     with chromium() as browser:
-        yield from _first_pages(browser)
+        yield from _whole_demos(browser)
         with _lab(browser) as page:
             yield from _answers(page)
         yield from _speeds(browser)
+    yield _side_by_side()

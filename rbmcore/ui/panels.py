@@ -2,17 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
-from typing import Literal
 
 import streamlit as st
 
 from rbmcore.ui.markup import Markup, heading_html, picture_html
-from rbmcore.ui.presenting import enlarged
-from rbmcore.viz.charts import Chart
 from rbmcore.viz.filters import Panel
 from rbmcore.viz.mosaic import Mosaic
-
-CHART_HEIGHT = 280
 
 
 def side_by_side(cells: Sequence[str]) -> None:
@@ -29,13 +24,6 @@ def row(items: Sequence[Panel], height: str = "var(--panel-height)", linked: boo
         return f'<div style="--letters:{letters}">{heading_html(title, hint, colour)}{drawing}</div>'
 
     side_by_side([cell(*item) for item in items])
-
-
-def chart(item: Chart, key: str, height: int | Literal["stretch"] = CHART_HEIGHT) -> None:
-    """A chart under its heading. With "stretch" the two fill the height that their container has left."""
-    with st.container(gap=None, height="stretch" if height == "stretch" else "content"):
-        st.html(heading_html(item.title, item.hint))
-        st.echarts_chart(enlarged(item.option), height=height, key=key, alt=f"{item.title}. {item.hint}")
 
 
 def note_html(*lines: str) -> str:

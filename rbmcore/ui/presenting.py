@@ -5,7 +5,6 @@ Both follow the visitor from page to page. Hiding tidies a page; it is not acces
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -16,9 +15,6 @@ from rbmcore.ui.session import LESSON_PREFIX, RUN_PARAMETER
 
 NAVIGATION = "navigation"
 NO_NAVIGATION = "<style>[data-testid='stToolbar'] .rc-overflow { display: none; }</style>"
-CHART_TEXT, LARGE_CHART_TEXT = 14, 18
-"""Pixels, in presentation mode. Otherwise it is 12."""
-LARGE_CHART = {"minWidth": 480, "minHeight": 290}
 
 
 def _carried(name: str) -> str:
@@ -42,26 +38,6 @@ def hidden(name: str) -> bool:
 
 def is_presenting() -> bool:
     return st.session_state.get("presenting.present", "") not in ("", "0", "false")
-
-
-def _lettered(option: dict[str, Any], pixels: int) -> dict[str, Any]:
-    """The parts of an ECharts option that change with the size of its text."""
-    parts = {}
-    for part, style in (("legend", "textStyle"), ("xAxis", "axisLabel"), ("yAxis", "axisLabel")):
-        if isinstance(option.get(part), dict):
-            parts[part] = option[part] | {style: option[part].get(style, {}) | {"fontSize": pixels}}
-    if isinstance(grid := option.get("grid"), dict):
-        sides = [side for side in ("left", "top", "bottom") if isinstance(grid.get(side), int)]
-        parts["grid"] = grid | {side: round(grid[side] * pixels / 12) for side in sides}
-    return parts
-
-
-def enlarged(option: dict[str, Any]) -> dict[str, Any]:
-    """An ECharts option with larger text while presenting. A chart's canvas knows nothing of CSS."""
-    if not is_presenting():
-        return option
-    usual, large = _lettered(option, CHART_TEXT), _lettered(option, LARGE_CHART_TEXT)
-    return option | usual | {"media": [{"query": LARGE_CHART, "option": large}, {"option": usual}]}
 
 
 def _toggle() -> None:

@@ -66,12 +66,14 @@ def visit(browser, window, server):
     With `delay_ms=600`, all that the page sends arrives that late, as on a slow network.
     """
 
-    def open_page(path="/", delay_ms=0, viewport=None, stranger=False):
+    def open_page(path="/", delay_ms=0, viewport=None, stranger=False, script=""):
         page = (new_context(browser) if stranger else window).new_page()
         if viewport:
             page.set_viewport_size(viewport)
         if delay_ms:
             page.add_init_script(DELAY_SENDING % delay_ms)
+        if script:
+            page.add_init_script(script)
         page.goto(path if path.startswith(server.url) else server.url + path)
         return page
 

@@ -1,10 +1,9 @@
 import re
-import time
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from benchmarks.serving import PATIENCE_MS, WATCH_FRAMES, button, choose, epoch_shown, go_to
+from benchmarks.serving import button, choose, epoch_shown, go_to, set_speed
 from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.store import RunStore
 
@@ -17,18 +16,9 @@ SLOWLY = (
 def test_play_steer_pause_and_reload(visit):
     page = visit(LONG_RUN)
     status = page.locator(".status")
-    choose(page, "Speed", SLOWLY)
+    set_speed(page, SLOWLY)
     button(page, "Play").click()
     expect(status).to_contain_text(re.compile(r"Epoch [1-9].* left"))
-    page.locator("[data-testid=stEChartsChart] canvas").nth(1).wait_for()
-    page.wait_for_timeout(500)
-
-    updates, deadline = 0, time.monotonic() + PATIENCE_MS / 1000
-    while updates < 2:
-        seen = page.evaluate(WATCH_FRAMES, 1.5)
-        assert (seen["blank"], seen["dimmed"]) == (0, 0) and time.monotonic() < deadline
-        updates += seen["updates"]
-
     button(page, "Start the regulariser now").click()
     expect(button(page, "Start the regulariser now")).to_be_disabled()
     page.get_by_role("slider", name="Regulariser strength").press("ArrowLeft")
@@ -71,7 +61,7 @@ def steered(server, page):
 
 def test_on_a_slow_network_only_a_persons_action_steers(visit, server):
     page = visit(LONG_RUN + "&lam=0.5&k1=7", delay_ms=600)
-    choose(page, "Speed", SLOWLY)
+    set_speed(page, SLOWLY)
     button(page, "Play").click()
     expect(page.locator(".status")).to_contain_text(re.compile(r"Epoch [1-9].* left"))
     button(page, "Start the regulariser now").dblclick()
@@ -86,7 +76,7 @@ def test_on_a_slow_network_only_a_persons_action_steers(visit, server):
     track = page.get_by_test_id("stSlider").filter(has=strength).bounding_box()
     page.get_by_test_id("stSlider").filter(has=strength).locator("div:has(> div > input)").hover()
     page.mouse.down()
-    for share in (0.7, 1):  # ticks come and go during the drag
+    for share in (0.7, 1):  # frames come and go during the drag
         page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2)
         page.wait_for_timeout(700)
     page.mouse.up()
@@ -107,15 +97,18 @@ def test_on_a_slow_network_only_a_persons_action_steers(visit, server):
 def test_on_a_slow_network_a_double_click_acts_once(visit, server):
     page = visit("/?dataset=digits&method=rbm&n_train=200&epochs=2", delay_ms=600)
     status = page.locator(".status")
-    choose(page, "Speed", "Full speed")
+    set_speed(page, "Full speed")
     button(page, "Play").click()
     button(page, "Train further").dblclick(delay=100)
     expect(status).to_contain_text(re.compile(r"Epoch 3 of 3\s*Finished"))
     runs = folder_of(server, page).parent
 
-    page.get_by_role("radio", name="Reconstructions").click()  # the next click still brings the old address
+    page.get_by_role("radio", name="Rebuilds").click()  # the next click still brings the old address
     page.get_by_role("slider", name="Hidden units").press("ArrowLeft")
-    button(page, "Restart").dblclick(delay=100)
+    button(page, "Run with the new settings").dblclick(delay=100)
+    expect(button(page, "Clear 1 try")).to_be_visible()
+    expect(button(page, "Train further")).to_be_visible()
+    button(page, "Reset").click()
     expect(status).to_contain_text("Epoch 0 of 3")
     page.get_by_role("slider", name="Hidden units").press("ArrowLeft")
     page.wait_for_timeout(300)  # the slider has reported, and the page has yet to show the run that it makes
@@ -124,7 +117,11 @@ def test_on_a_slow_network_a_double_click_acts_once(visit, server):
     button(page, "Reset").dblclick(delay=100)
     expect(status).to_contain_text("Epoch 0 of 3")
     assert "view=filters" not in page.url
-    assert sorted((run.epoch, run.settings.n_hidden) for run in RunStore(runs).list()) == [(1, 50), (3, 100)]
+    assert sorted((run.epoch, run.settings.n_hidden) for run in RunStore(runs).list()) == [
+        (1, 50),
+        (3, 70),
+        (3, 100),
+    ]
 
 
 def test_one_press_of_back_or_forward_is_one_view(visit):
@@ -135,8 +132,8 @@ def test_one_press_of_back_or_forward_is_one_view(visit):
     page.get_by_role("slider", name="Learning rate").press("ArrowLeft")
     page.wait_for_url(re.compile("learning_rate="))
     choose(page, "Method", "PCA")
-    button(page, "Restart").click()
-    expect(status).to_contain_text("Epoch 0")
+    button(page, "Run with the new settings").click()
+    expect(status).to_contain_text("Finished")
     go_to(page, "Datasets")
     page.get_by_text(CATALOGUE["shapes"].title).click()
     page.wait_for_url(re.compile("show=shapes"))
@@ -156,6 +153,11 @@ def test_one_press_of_back_or_forward_is_one_view(visit):
     expect(method).to_have_value("PCA")
     page.go_back()
     expect(method).to_have_value("Plain RBM")
+    button(page, "Labels join in (Xie)").click()
+    page.wait_for_url(re.compile("method=mfa-rbm"))
+    page.go_back()
+    expect(status).to_contain_text(re.compile(r"Epoch 1 of \d+\s*Paused"))
+    expect(page.get_by_text("Needs a restart")).to_have_count(0)
     page.evaluate("history.back()")
     page.wait_for_url("about:blank")
 

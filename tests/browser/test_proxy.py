@@ -51,11 +51,11 @@ def test_a_class_works_behind_the_documented_proxy(site, browser, tmp_path):
     page, answers = new_context(browser).new_page(), []
     page.on("response", lambda response: answers.append((response.url, response.status)))
     page.goto(f"{site}/rbm")
-    expect(page.locator(".sentence")).to_be_visible()
+    expect(page.locator(".stage .status")).to_contain_text("Press Play")
     go_to(page, "Your data")
     page.locator("input[type=file]").first.set_input_files(SHELLS)
     button(page, "Train in the lab").click()
-    page.get_by_role("link", name="Rewind or export").click()
+    page.get_by_role("link", name="Export").click()
     page.wait_for_url(re.compile(f"^{site}/rbm/runs"))
 
     button(page, "Export").click()

@@ -1,23 +1,17 @@
 import re
 
 from playwright.sync_api import expect
-from rbmcore.ui.learn.lesson_panels import CHARTS
 
-from benchmarks.serving import button
+from benchmarks.serving import STAGE, button
 from rbmcore.lessons.lesson import find_lessons
 
-FITS = """curves => {
-  const boxes = selector => [...document.querySelectorAll(`.st-key-experiment ${selector}`)]
-    .map(element => element.getBoundingClientRect());
-  const pictures = boxes(":is(.mosaic, .drawing)"), charts = boxes("canvas");
-  const controls = boxes(".st-key-lesson-controls > div");
-  const apart = (a, b) => a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top;
-  const inside = box => box.bottom <= innerHeight && box.right <= innerWidth;
-  return pictures.length >= 2 && charts.length === curves && controls.length >= 3
-    && [...pictures, ...charts, ...controls].every(inside)
-    && pictures.every(box => box.height >= 130 && charts.every(chart => apart(box, chart)))
-    && charts.every(box => box.height >= 170);
-}"""
+FITS = f"""() => {{
+  const box = element => element.getBoundingClientRect();
+  const panels = [...{STAGE}.querySelectorAll("figure canvas")].map(box);
+  const controls = [...document.querySelectorAll(".st-key-lesson-controls > div, .st-key-lessons button")].map(box);
+  return panels.length >= 3 && panels.every(box => box.height >= 120)
+    && [...panels, ...controls].every(box => box.bottom <= innerHeight && box.right <= innerWidth);
+}}"""
 
 
 def choose(page, name):
@@ -29,13 +23,13 @@ def test_every_lesson_fits_a_laptop_and_a_projector(visit):
         for lesson in lessons:
             choose(page, lesson.title)
             expect(page.locator(".verdicts")).to_contain_text(lesson.claims[0].says)
-            page.wait_for_function(FITS, arg=len(CHARTS.keys() & lesson.panels), polling=100)
+            page.wait_for_function(FITS, polling=100)
 
     page, lessons = visit("/learn", viewport={"width": 1366, "height": 768}), find_lessons()[0].values()
     each_fits(lessons)
     page.set_viewport_size({"width": 1280, "height": 720})
     page.get_by_text("Present", exact=True).click()
-    expect(page.locator(".st-key-lesson-beside")).to_be_visible()
+    expect(page.locator(".st-key-experiment h3")).to_be_visible()
     each_fits(reversed(lessons))
 
 
@@ -43,7 +37,7 @@ def test_on_a_slow_network_a_lessons_slider_stays_where_it_was_put(visit):
     page = visit("/learn?lesson=5-relevant", delay_ms=600)
     slider = page.get_by_role("slider", name="Irrelevant units")
     slider.focus()
-    for value in (15, 5):  # the first key starts the run, so the second meets its ticks
+    for value in (15, 5):  # the first key starts the run, so the second meets its frames
         page.keyboard.press("ArrowLeft")
         page.wait_for_url(re.compile(rf"set\.n_irrelevant={value}\b"))
     expect(page.locator(".status")).to_contain_text(re.compile(r"Epoch (1\d|2\d) of"))
@@ -70,10 +64,8 @@ def test_a_student_runs_a_lesson_and_pokes_its_model(visit):
     page.reload()
     expect(page.locator(".verdicts .yes")).to_have_text("Seen")
 
-    page.locator(".unit-outline").wait_for(state="attached")  # the script that hears the click has loaded
-    mosaic = page.locator("img[data-units]").first
-    box = mosaic.bounding_box()
-    mosaic.click(position={"x": box["width"] * 0.1, "y": box["height"] * 0.4})
+    for key in ("ArrowRight", "ArrowDown", "Enter"):
+        page.get_by_role("img", name="Class-relevant").press(key)
     expect(page.locator(".heading", has_text="Unit 4, relevant to class square")).to_be_visible()
     page.get_by_role("button", name="Unit 9, relevant to class triangle").click()
     page.wait_for_url("**unit=9**")

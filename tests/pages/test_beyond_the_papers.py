@@ -7,7 +7,7 @@ import pytest
 from rbmcore.models.ais import log_likelihood
 from tests.pages.test_teaching_pages import address, checked, press, saved, shaped, text, visit
 from tests.ui import test_lab as lab
-from tests.visiting import keyed
+from tests.visiting import keyed, labelled
 
 BOTH = {"sampler": "pcd", "n_train": 200, "n_labelled": 20, "centre_hidden": True}
 
@@ -82,7 +82,10 @@ def test_the_labs_slider_hides_labels_and_its_twin_lacks_the_unlabelled_rows():
     slider = keyed(app.select_slider, "lab.n_labelled.stops")
     assert (slider.value, slider.options) == (0, ["10", "20", "50", "100", "all"])
     app = lab.press(slider.set_value(20).run(), "Play")
-    assert app.select_slider[0].label == "Labelled rows" and "Twin with no unlabelled rows" in labels(app)
+    assert (
+        app.select_slider[0].label == "Labelled rows"
+        and labelled(app.selectbox, "Twin").value == "no-unlabelled"
+    )
     frame = lab.live_of(app).frame
     assert frame.marks == [(0.2, "unlabelled rows")]
     (twin,) = frame.twins.values()

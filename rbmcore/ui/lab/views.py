@@ -105,7 +105,6 @@ def show(live: LiveRun, view: View, state: str) -> None:
     can_branch = "epochs" in live.settings.used() and not hidden("branch")
     clicks = stage.follow(Showing(live, view, st.session_state["run_id"], can_branch), state)
     if clicks.unit is not None:
-        st.session_state.pop("subject", None)  # Inspect's copy of the run may be older than the picture
         query = {"run": "lab", "view": "filters", "unit": str(clicks.unit)}
         st.switch_page(page_path("inspect_run"), query_params=query)
     if clicks.branch:
