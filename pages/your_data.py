@@ -26,8 +26,12 @@ else:
     row, messages = st.container(horizontal=True, vertical_alignment="center"), st.container(key="messages")
     with row:
         st.html(heading_html(name, preview.headline(draft.data) if draft.data else "It cannot be used yet."))
-        uploads.train_button(draft, messages)
+        with st.container(horizontal=True, width="content", key="your_data_actions"):
+            uploads.train_button(draft, messages)
+            uploads.keep_button(draft, messages)
         uploads.clear_button()
+    if draft.test or draft.unlabelled:
+        uploads.further_files(draft)
 
     options, shown = st.columns([1, 2.8], gap="large")
     with options:

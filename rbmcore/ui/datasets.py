@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -38,46 +39,56 @@ def _folders_beside(place: Path) -> list[Path]:
     return [folder for _, folder in sorted(dated)]
 
 
+class _About(NamedTuple):
+    name: str
+    label: str | None
+    sizes: str
+
+
 @lru_cache(maxsize=1024)
-def _about(folder: Path) -> tuple[str, str]:
+def _read_about(folder: Path) -> _About:
     record = read_record(folder)
     sizes = (record["n_train"] + record["n_test"], record["n_features"], len(record["class_names"]))
-    return record["name"], "{:,} rows, {:,} features, {:,} classes".format(*sizes)
+    label = record["preprocessing"].get("label")
+    return _About(record["name"], label, "{:,} rows, {:,} features, {:,} classes".format(*sizes))
 
 
-def _name_and_sizes(folder: Path) -> tuple[str, str]:
+def _about(folder: Path) -> _About:
     try:
-        return _about(folder)
-    except InputError:
-        return "A damaged upload", "It cannot be opened."
+        return _read_about(folder)
+    except (InputError, KeyError, AttributeError):
+        return _About("A damaged upload", None, "It cannot be opened.")
 
 
 def title_of(folder: Path) -> str:
     """The plain-text name of the dataset in a folder."""
-    return _name_and_sizes(folder)[0]
+    return _about(folder).name
 
 
-def _described(folders: list[Path]) -> dict[str, tuple[str, str]]:
-    found: dict[str, tuple[str, str]] = {}
-    seen: Counter[str] = Counter()
-    for folder in folders:
-        if _OWN + folder.name not in found:
-            name, sizes = _name_and_sizes(folder)
-            seen[name] += 1
-            found[_OWN + folder.name] = (name if seen[name] == 1 else f"{name} ({seen[name]})", sizes)
-    return found
+def _described() -> dict[str, tuple[str, str]]:
+    """The title and sizes of each upload, and of each copy that a saved run keeps.
+
+    Datasets of one name are told apart by their label and the start of their key. A count would pass from
+    one to another when the first is deleted.
+    """
+    found = {folder.name: _about(folder) for place in _places("any") for folder in _folders_beside(place)}
+    counts, described = Counter(about.name for about in found.values()), {}
+    for digest, (name, label, sizes) in found.items():
+        marks = f" ({f'label {label}, ' * bool(label)}#{digest[:4]})" * (counts[name] > 1)
+        described[_OWN + digest] = name + marks, sizes
+    return described
 
 
 def uploads() -> dict[str, tuple[str, str]]:
     """The key of each dataset that this visitor has kept, with its plain-text title and its sizes."""
-    return _described(_folders_beside(_places("any")[0]))
+    kept = {_OWN + folder.name for folder in _folders_beside(_places("any")[0])}
+    return {key: described for key, described in _described().items() if key in kept}
 
 
 def choices() -> dict[str, str]:
     """Each key with its plain-text title."""
-    own = _described([folder for place in _places("any") for folder in _folders_beside(place)])
     titles = {name: entry.title for name, entry in CATALOGUE.items() if entry.is_available()}
-    return titles | {key: f"Yours: {title}" for key, (title, _) in own.items()}
+    return titles | {key: f"Yours: {title}" for key, (title, _) in _described().items()}
 
 
 def _from_folder(folder: Path) -> Dataset:

@@ -17,7 +17,7 @@ def upload(page, name, text):
     page.locator("input[type=file]").first.set_input_files(file)
 
 
-def test_upload_preview_train_and_survive_a_bad_file(visit):
+def test_upload_preview_train_and_survive_a_bad_file(visit, tmp_path):
     table = SHELLS.read_text("utf-8").replace(",", ";").replace(".", ",").replace("mussel", AWKWARD)
     page = visit("/your_data")
     upload(page, "_my_ shells.csv", "Shells\n\n" + table)
@@ -26,6 +26,11 @@ def test_upload_preview_train_and_survive_a_bad_file(visit):
     expect(page.locator(".class-counts")).to_contain_text(AWKWARD)
     expect(page.get_by_alt_text("Training samples, grouped by class")).to_be_visible()
 
+    with (tmp_path / "huge.csv").open("wb") as huge:
+        huge.truncate(600_000_000)
+    page.locator("input[type=file]").nth(1).set_input_files(huge.name)
+    expect(page.get_by_role("button", name="Train in the lab")).to_be_hidden()
+    page.get_by_role("button", name="Remove huge.csv").click()
     page.get_by_role("button", name="Train in the lab").click()
     expect(page.locator(".status")).to_contain_text(UNDER_WAY)
     expect(page.locator(".mosaic.strips .columns").first).to_contain_text("ridges")

@@ -14,6 +14,7 @@ from scipy.io import savemat
 from rbmcore import load_dataset
 from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.preprocessor import Preprocessor
+from rbmcore.data.scaling import unscale_rows
 from rbmcore.errors import InputError
 from rbmcore.ui.your_data.draft import Upload
 
@@ -107,3 +108,80 @@ def test_the_catalogue_takes_published_units_its_own_rows_and_images(tmp_path):
     rows = fitted.read(tmp_path)
     assert np.allclose(rows.x, x, atol=0.003)
     assert (rows.ids[10], fitted.read(tmp_path / "3.png").ids) == ("10.png", ("3.png",))
+
+
+def raw(data, source, **options):
+    return unscale_rows(stored(data).read(source, **options).x, data.preprocessing).round(3).tolist()
+
+
+def trained(save, cell, **saving):
+    return load_dataset(
+        save([["a", "b", "label"], *([cell(at), at % 7, at % 2] for at in range(20))], **saving)
+    )
+
+
+def test_the_decimal_mark_is_the_training_files(save):
+    german = trained(save, lambda at: f"1.{at:03},5", sep=";")
+    assert raw(german, save("a;b\n1.450;3", "new.csv")) == raw(german, {"a": "1.450", "b": 3}) == [[1450, 3]]
+    assert raw(german, save("a,b\n1450.5,3", "new.csv")) == [[1450.5, 3]]
+    for text in ("a;b\n1.450;3.5", "a,b\n1.450,3"):
+        with pytest.raises(InputError, match="training had a comma"):
+            raw(german, save(text, "new.csv"))
+    assert raw(german, save("a,b\n1.450,3", "new.csv"), decimal="point") == [[1.45, 3]]
+    assert raw(trained(save, lambda at: f"6,{at:03}.5", sep="\t"), save("a\tb\n6,400\t3", "new.csv")) == [
+        [6400, 3]
+    ]
+    with pytest.raises(InputError, match="ambiguous"):
+        raw(trained(save, lambda at: at // 3 * 900), save("a;b\n6,400;3", "new.csv"))
+
+
+def test_the_delimiter_and_the_code_page_are_the_training_files(save):
+    single = load_dataset(save([["a", "label"], *([f"{at},5", at % 2] for at in range(20))], sep=";"))
+    assert (
+        raw(single, save("a\n3,5\n4,5", "new.csv"))
+        == raw(single, save("3,5\n4,5", "new.csv"))
+        == [[3.5], [4.5]]
+    )
+    czech = trained(save, lambda at: ["slávka", "střenka", "ústřice"][at % 3], encoding="cp1250")
+    for encoding in ("cp1250", "utf-8"):
+        assert raw(czech, save("střenka,3", "new.csv", encoding=encoding)) == [[0, 1, 0, 3]]
+
+
+def test_no_new_row_passes_for_a_title_or_units(rows, save):
+    table = [["Shells"], rows[0], ["cm", "cm", "mg", "", ""], *rows[1:]]
+    fitted = stored(load_dataset(save(table)))
+    assert len(fitted.read(save([["Others"], *table[1:6]])).x) == 3
+    with pytest.raises(InputError, match="row 2, column 'length': 'lost'"):
+        fitted.read(save([rows[0][:4], ["lost", "lost", "due", "due"], rows[1][:4]]))
+    rising = stored(load_dataset(save([[*(at + k / 8 for k in range(9)), "ab"[at % 2]] for at in range(20)])))
+    assert len(rising.read(save([[*(at + k / 8 for k in range(9)), "ab"[at]] for at in range(2)])).x) == 2
+
+
+def test_missing_values_are_filled_and_marked_although_training_had_none(shells):
+    rows = stored(shells).read(SHELLS[:3].assign(mass=[1, None, SHELLS["mass"].median()]))
+    assert rows.filled.tolist() == [False, True, False]
+    assert rows.x[1, 2] == pytest.approx(rows.x[2, 2], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("written", "classes"),
+    [
+        (("0", "1"), [0, 1]),
+        (("-1", "+1"), [-1, 1]),
+        (("0.5", "1.50"), [0.5, 1.5]),
+        (("False", "True"), [False, True]),
+        (("007", "020"), ["007", "020"]),
+        (("1.1", "1.10"), ["1.1", "1.10"]),
+        (("+", "-"), ["+", "-"]),
+        (("10%", "20%"), ["10%", "20%"]),
+    ],
+)
+def test_labels_keep_their_type_and_spelling(written, classes, save):
+    fitted = stored(load_dataset(save([["a", "label"], *([at / 3, written[at % 2]] for at in range(12))])))
+    assert (fitted.class_names, repr(fitted.classes.tolist())) == (written, repr(classes))
+
+
+def test_a_code_is_known_by_its_value_too(save):
+    table = [["a", "b", "label"], *([f"00{at % 3}", at / 3, at % 2] for at in range(20))]
+    data = load_dataset(path := save(table), categorical="a")
+    assert raw(data, pd.read_csv(path)) == raw(data, path)

@@ -113,13 +113,40 @@ def test_an_upload_is_its_visitors_alone(monkeypatch, tmp_path):
         datasets.open_data(key)
 
 
+def test_deleting_one_of_two_uploads_of_a_file_does_not_pass_its_name_on():
+    first, second = (datasets.keep_upload(load_dataset(SHELLS, split_seed=seed)) for seed in (1, 2))
+    before = datasets.choices()
+    assert before[first] != before[second]
+    assert before[first].startswith("Yours: shells.csv (label kind, #")
+    datasets.delete_upload(first)
+    assert datasets.choices()[second] == "Yours: shells.csv"
+
+
+def test_an_upload_is_kept_without_a_run_and_its_test_file_is_removed_by_itself(page):
+    files = Upload({"a.csv": SHELLS.read_bytes()}), Upload({"b.csv": b"x,y\n1,2"})
+    page.session_state["your_data.draft"] = Draft(*files)
+    assert "has no column" in page.run().error[0].value
+    assert len(shown(click(page, "Remove the test data, b\\.csv")).x_test) == 7
+    keyed(page.number_input, "your_data.test_share").set_value(5).run()
+    assert all(page.button(f"your_data.{name}.a.csv").disabled for name in ("train", "keep"))
+    keyed(page.number_input, "your_data.test_share").set_value(0.5).run()
+    click(page, "Keep")
+    assert [title for title, _ in datasets.uploads().values()] == ["a.csv"]
+    assert (page.button("your_data.keep.a.csv").label, RunStore().list()) == ("Kept", [])
+
+
+def test_the_group_and_the_label_minus_one_are_chosen_on_the_page(page):
+    lines = ["site,weight,label", *(f"{at // 3},{50 + at / 2},{at % 3 - 1}" for at in range(30))]
+    page.session_state["your_data.draft"] = Draft(Upload({"a.csv": "\n".join(lines).encode()}))
+    assert "may mean" in page.run().error[0].value
+    assert shown(click(page, "−1 is a class")).groups is None
+    data = shown(keyed(page.selectbox, "your_data.group").set_value("site").run())
+    assert (data.feature_names, len(set(data.groups))) == (("weight",), 10)
+
+
 def test_a_saved_run_keeps_its_data_when_the_upload_is_deleted(page):
     data, other = load_dataset(SHELLS), load_dataset(SHELLS, split_seed=1)
     key, other_key = datasets.keep_upload(data), datasets.keep_upload(other)
-    assert {datasets.choices()[key], datasets.choices()[other_key]} == {
-        "Yours: shells.csv",
-        "Yours: shells.csv (2)",
-    }
     Checkpointer(RunStore(), Run(data, resolve(data, "pca"))).save(force=True)
     for each in (key, other_key):
         page.run().button(f"confirm.{each}").click().run()

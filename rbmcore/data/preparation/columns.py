@@ -106,9 +106,7 @@ def kind_of(table: RawTable, column: str) -> str:
 def _are_dates(texts: Collection[str]) -> bool:
     """Whether pandas reads most as dates or times. Short ones, such as "3rd" or "10-14", do not count."""
     sample = list(texts)[:30]
-    likely = [
-        text for text in sample if re.search(r"\d", text) and (len(text.replace(" ", "")) > 5 or ":" in text)
-    ]
+    likely = [text for text in sample if re.search(r"\d:\d\d|^(?=.*\d)(\s*\S){6}", text)]
     if not likely:
         return False
     with warnings.catch_warnings(action="ignore"):  # about time zones that it does not know

@@ -9,6 +9,7 @@ from itertools import pairwise
 from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers.names import bare, quoted, tidy
 from rbmcore.data.readers.numbers import is_number, is_word, to_number
+from rbmcore.data.readers.table import given_name
 from rbmcore.errors import InputError
 
 HEAD_ROWS = 100
@@ -140,8 +141,11 @@ def _is_surely_header(cells: list[str], numeric: list[int], fitted: Preprocessin
     if any(map(is_label_name, cells)):
         return True
     if not _is_wordy(cells, numeric):
-        return len(numeric) >= 6  # such as pandas' 0, 1, 2, ...
-    return len(set(filter(is_word, _cells_at(cells, numeric)))) >= 3
+        return [cell.strip() for cell in cells if cell.strip()][:6] == list(
+            "012345"
+        )  # as pandas numbers them
+    # Where the features have names, a header without them is refused, so no row can be lost.
+    return any(map(given_name, fitted.features)) or len(set(filter(is_word, _cells_at(cells, numeric)))) >= 3
 
 
 def _header_of_words(rows: list[list[str]], width: int) -> int | None:

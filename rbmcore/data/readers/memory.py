@@ -33,7 +33,7 @@ def read_object(source: Any, options: ReadOptions, fitted: Preprocessing) -> Raw
         return unlabelled_table(NAME, [rows], fitted)
     if set(rows.index.names) & set(fitted.features) - set(rows.columns):
         rows = rows.reset_index()
-    table = from_frame(NAME, rows, options.decimal, fitted)
+    table = from_frame(NAME, rows, options.decimal, fitted, delimiter=None)
     if not isinstance(source, pd.DataFrame | pd.Series):
         return table
     return replace(table, ids=pd.Series(list(rows.index), name=rows.index.name or "index"))

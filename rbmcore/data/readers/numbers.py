@@ -9,6 +9,7 @@ from functools import lru_cache
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "<na>", "null", "<null>", "?"})
 _SPACES = " \u00a0\u202f\u2009'’"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr|zł|Kč)\b\.?"
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _UNIT = re.compile(rf"^([-+−]?)({_CURRENCY})\s*|\s*({_CURRENCY}|%)$")
 
 
@@ -31,7 +32,7 @@ def split_unit(cell: str) -> tuple[str, str]:
     >>> split_unit("-$1,200"), split_unit("(3,50 €)"), split_unit("45%")
     (('-1,200', '$'), ('-3,50', '€'), ('45', '%'))
     """
-    cell = cell.strip()
+    cell = cell.strip() if cell.isascii() else cell.strip().translate(_FULL_WIDTH)
     if cell.endswith(")") and not cell[1:-1].isdecimal():
         cell = re.sub(r"^(\D*)\((.*)\)$", r"-\1\2", cell)
     if not (found := _UNIT.search(cell)):

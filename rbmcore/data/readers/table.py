@@ -17,6 +17,9 @@ from rbmcore.data.readers.names import number_name, quoted, tidy
 from rbmcore.data.readers.numbers import is_ambiguous, proven_marks, split_unit, to_number
 from rbmcore.errors import InputError
 
+_CUSTOMARY_MARKS = {",": "point", ";": "comma"}
+"""The decimal mark that spreadsheets write with each delimiter."""
+
 
 @dataclass(frozen=True)
 class RawTable:
@@ -185,6 +188,8 @@ def _mark(
     """
     proven = proven_marks(cell for cells in columns for cell in cells.unique() if isinstance(cell, str))
     trained = fitted.decimal if fitted else None
+    if trained and fitted and delimiter != fitted.delimiter and delimiter in _CUSTOMARY_MARKS:
+        proven = proven or [_CUSTOMARY_MARKS[delimiter]]  # the file was saved another way than training's
     if trained and (trained in proven or not proven):
         return trained
     if proven and not trained:
@@ -204,7 +209,9 @@ def _mark(
             is_usual = is_whole_column or delimiter not in (";", None)
         if trained or not is_usual:
             cause = "its mark may be decimal, or stand between thousands"
-            cause += f". This file has a decimal {proven[0]}, but training had a {trained}" if trained else ""
+            cause += (
+                f". This file suggests a decimal {proven[0]}, but training had a {trained}" if trained else ""
+            )
             raise InputError(
                 f"{name!r}, row {marked.index[0]}: {quoted(marked.iloc[0])} is ambiguous: {cause}. "
                 "Set the decimal mark (--decimal)."

@@ -30,18 +30,18 @@ _NO_ROW = re.compile(r'(```\w*|"?sep=.?"?)?[\s,;|\x1a]*$')
 
 def read_text(name: str, content: bytes, options: ReadOptions, fitted: Preprocessing | None) -> RawTable:
     offered = _UNICODE + ([fitted.encoding] if fitted and fitted.encoding else _CODE_PAGES)
-    with reading(name, "If it is a table of text, save it as UTF-8, or set the encoding (--encoding)"):
-        encoding = (
-            options.encoding
-            or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=offered)["encoding"]
-        )
-        lines = list(io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8"))
-    if any("\0" in line for line in lines[:HEAD_ROWS]):
+    encoding = (
+        options.encoding
+        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=offered)["encoding"]
+    )
+    if not encoding:
         raise InputError(f"{name!r} is not a table of text. If it is text, set the encoding (--encoding).")
-    lines = [line.lstrip("\ufeff").replace("\0", " ") for line in lines]
+    with reading(name, "Save it as UTF-8, or set the encoding (--encoding)"):
+        text = io.TextIOWrapper(io.BytesIO(content), encoding)
+        lines = [line.lstrip("\ufeff").replace("\0", " ") for line in text]
     read = exchange.reader_of(name, lines[: 10 * HEAD_ROWS])
     table = read(name, lines, fitted) if read else _read_delimited(name, lines, options, fitted)
-    if not encoding or encoding.lower().startswith(("utf", "ascii")):
+    if encoding.lower().startswith(("utf", "ascii")):
         return table
     note = f"The text was read as {encoding}. If names look wrong, set it (--encoding)."
     return table.noting([note] * (not options.encoding), encoding=encoding)
@@ -63,8 +63,9 @@ def _delimiter(head: list[str], fitted: Preprocessing | None) -> str:
                 shares[delimiter] = sum(map(is_number, cells)) / max(1, len(cells))
     if fitted and fitted.delimiter in widths:
         is_enough = max(widths[fitted.delimiter], default=0) >= len(fitted.features)
-        # Commas and blanks also stand inside numbers and names, but not in the name of a single column.
-        inside = {" ", ","} if fitted.delimiter in shares or "," not in head[0] else {" "}
+        # Blanks and commas also stand inside cells. But a lone cell with a comma must be a number.
+        is_cell = fitted.delimiter in shares or all("," not in line or is_number(line) for line in head[:1])
+        inside = {" ", ","} if is_cell else {" "}
         if is_enough and not set(shares) - inside - {fitted.delimiter}:
             return fitted.delimiter
     is_tabs_and_blanks = set(shares) == {"\t", " "} and len(widths[" "]) == 1 < len(widths["\t"])

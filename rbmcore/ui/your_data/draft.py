@@ -77,6 +77,8 @@ class Draft:
     """The upload as it was last read, which most options leave as it is."""
     data: Dataset | None = None
     error: InputError | None = None
+    key: str | None = None
+    """The key under which `data` was kept."""
 
     @property
     def problem(self) -> str | None:
@@ -99,7 +101,7 @@ class Draft:
         elif self.table is None and changes.keys() & _ARRAY_OPTIONS:
             self.parsed = None
         self.chosen = {name: value for name, value in (self.chosen | changes).items() if value is not None}
-        self.data = self.error = None
+        self.data = self.error = self.key = None
 
     def set_test(self, test: Upload | None) -> None:
         self.test, self.parsed = test, None

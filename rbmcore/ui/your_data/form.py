@@ -52,7 +52,8 @@ def _text(draft: Draft, name: str, found: str = "", label: str = "") -> None:
     )
 
 
-def _number(draft: Draft, name: str, usual: float, **limits: Any) -> None:
+def _number(draft: Draft, name: str, usual: float, **more: Any) -> None:
+    """The box has no limits of its own. It would turn red and send nothing, and the old value would train."""
     controlled(
         st.number_input,
         f"your_data.{name}",
@@ -60,7 +61,7 @@ def _number(draft: Draft, name: str, usual: float, **limits: Any) -> None:
         lambda value: draft.choose(**{name: value}),
         label=control(name),
         help=_OPTIONS[name]["help"],
-        **limits,
+        **more,
     )
 
 
@@ -96,10 +97,9 @@ def _columns(draft: Draft, columns: list[str], found: Preprocessing) -> None:
 
 
 def _group(draft: Draft, columns: list[str], found: Preprocessing) -> None:
-    titles = {"": "Copies of a row"} | {name: f"Same {name}" for name in columns if name != found.label}
+    titles = {"": "Copies of a row" if draft.data and not found.group_column else "Detect"}
+    titles |= {name: f"Same {name}" for name in columns if name != found.label}
     titles[NO_GROUPS] = "None: all are independent"
-    if found.group_column and "group" not in draft.chosen:
-        del titles[""]
     about = "The rows of one patient, say, are all for training or all for testing. So are copies of a row."
     _select(draft, "group", titles, draft.chosen.get("group", found.group_column or ""), about)
 
@@ -156,7 +156,7 @@ def options_form(draft: Draft) -> None:
     is_split = found.split or (data is None and draft.test is None)
     if is_split:
         with right:
-            _number(draft, "test_share", TEST_SHARE, min_value=0.01, max_value=0.9, step=0.05)
+            _number(draft, "test_share", TEST_SHARE, step=0.05)
     # Scaling and unit type depend on each other, so the newer choice wins.
     scalings = {kind: f"{kind}: {about}" for kind, about in SCALINGS.items()}
     _select(draft, "scaling", scalings, data and found.scaling.kind, visible=None)
@@ -164,7 +164,7 @@ def options_form(draft: Draft) -> None:
 
     with st.expander("More options"):
         if is_split:
-            _number(draft, "split_seed", 0, min_value=0, max_value=2**32 - 1)
+            _number(draft, "split_seed", 0)
         if table:
             _names(draft, "categorical", table.columns, "Those with words")
         if not found.image_files:

@@ -1,5 +1,6 @@
 """Where files come in, and the list of those that were kept."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -12,7 +13,7 @@ from rbmcore.ui import datasets, session
 from rbmcore.ui.deleting import delete_button
 from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.text import guarded
+from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.upload_box import upload_box
 from rbmcore.ui.your_data.draft import Draft, Upload, example
 
@@ -103,6 +104,39 @@ def clear_button() -> None:
     st.button("Clear", icon=":material/close:", on_click=_start_afresh, args=(None,), help="Start again.")
 
 
+def _remove(draft: Draft, detach: Callable[[None], None]) -> None:
+    detach(None)
+    _start_afresh(draft)
+
+
+def further_files(draft: Draft) -> None:
+    """A button to remove the test file, or the unlabelled one, whose box may have been emptied since."""
+    others = {"test": (draft.test, draft.set_test), "unlabelled": (draft.unlabelled, draft.set_unlabelled)}
+    with st.container(horizontal=True):
+        for role, (upload, detach) in others.items():
+            if upload:
+                label = f"Remove the {role} data, {plain(upload.name)}"
+                st.button(
+                    label, icon=":material/close:", type="tertiary", on_click=_remove, args=(draft, detach)
+                )
+
+
+def keep_button(draft: Draft, messages: DeltaGenerator) -> None:
+    is_kept = draft.key in datasets.uploads()
+    pressed = st.button(
+        "Kept" if is_kept else "Keep",
+        f"your_data.keep.{draft.upload.name}",
+        "Put it in every page's list of datasets, without training on it.",
+        icon=":material/check:" if is_kept else ":material/bookmark_add:",
+        disabled=is_kept or not draft.data,
+    )
+    if pressed and draft.data:
+        with messages, guarded():
+            session.store().check_room("this dataset", dataset_bytes(draft.data))
+            draft.key = datasets.keep_upload(draft.data)
+            st.rerun()
+
+
 def train_button(draft: Draft, messages: DeltaGenerator) -> None:
     label, key = "Train in the lab", f"your_data.train.{draft.upload.name}"
     pressed = st.button(label, key, icon=":material/play_arrow:", type="primary", disabled=not draft.data)
@@ -111,6 +145,7 @@ def train_button(draft: Draft, messages: DeltaGenerator) -> None:
             if not datasets.is_kept(draft.data):  # its first run keeps a second copy
                 session.store().check_room("this dataset and a run on it", 2 * dataset_bytes(draft.data))
             dataset, live = datasets.keep_upload(draft.data), session.current_run()
+            draft.key = dataset
             if live and live.playing and datasets.key_of(live.data) == dataset:  # a second click
                 st.switch_page(page_path("lab"))
             session.start_in_lab(dataset, play=True)

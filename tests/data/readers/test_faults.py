@@ -81,6 +81,12 @@ def test_test_files_that_do_not_fit(rows, save, refusal):
     train = save(rows)
     unseen = save([*rows[:3], [*rows[3][:-1], "whelk"]], "test.csv")
     assert "training lacks: 'whelk' (row 4)" in refusal(train, test=unseen)
+    dotted = save([rows[0], [*rows[1][:-1], "cockle."]], "test.csv")
+    assert "'cockle.' differs from 'cockle' only by a trailing dot" in refusal(train, test=dotted)
+    for header in (0, 1):
+        assert "`rbmcore predict`" in refusal(
+            train, test=save([row[:-1] for row in rows[header:]], "test.csv")
+        )
     assert "no column 'kind'" in refusal(train, test=save([row[:-1] for row in rows], "test.csv"))
     assert "has 4 columns" in refusal(train, test=save([row[1:] for row in rows[1:]], "test.csv"))
 
@@ -98,6 +104,12 @@ def test_test_files_that_do_not_fit(rows, save, refusal):
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
         ("a.csv.gz", b"\x1f\x8b\x08 and no more", "damaged"),
         ("a.pkl", b"\x80\x04N.", "Pickles"),
+        ("a.tab", b"a\tb\tkind\nc\tc\td\n\t\tclass\n1\t2\toak\n", "Orange's format"),
+        ("a.txt", b"# about\n@problemName Toy\n@data\n1,2:1\n", "sktime's format"),
+        ("a.txt", b">seq0|fam0\n-L-LN--KL\n", "FASTA"),
+        ("a.data", b'{"a": 1, "label": 0}\n', "JSON"),
+        ("a.sav", b"$FL2", "SPSS"),
+        ("a.arff", b"@relation r\n@attribute s relational\n@end s\n@data\n'1,2'\n", "relational ARFF"),
         ("a.mat", b"MATLAB 7.3 MAT-file", "-v7"),
     ],
 )

@@ -1,7 +1,9 @@
 """Folders and zips of images."""
 
 import io
+import struct
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -125,6 +127,48 @@ def test_deep_images_span_their_real_range(kind, black, step, folder):
     assert data.fingerprint == read_dataset(folder("clean")).fingerprint
     dim = deep(np.full((8, 8), 51))
     assert np.allclose(Preprocessor.of(data).read(Image.open(io.BytesIO(dim))).x, 0.2)
+
+
+def deep_colour_png(pixels, planes):
+    """Pillow cannot write 16-bit colour. The values use 12 bits, and a fourth plane is opaque."""
+    values = np.stack([pixels.astype(int) * 16] * 3 + [np.full(pixels.shape, 65535)], -1)[..., :planes]
+    lines = b"".join(b"\0" + row.astype(">u2").tobytes() for row in values)
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", 8, 8, 16, 4 * planes - 10, 0, 0, 0),
+        b"IDAT" + zlib.compress(lines),
+        b"IEND",
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
+    )
+
+
+@pytest.mark.parametrize("planes", [3, 4])
+def test_colour_of_12_bits_is_not_black(planes, folder):
+    path, clean = folder("deep", *[lambda pixels: deep_colour_png(pixels, planes)] * 2), folder("clean")
+    data = read_dataset(clean)
+    assert read_dataset(path).fingerprint == data.fingerprint
+    fitted = Preprocessor.of(data)
+    assert np.allclose(fitted.read(path).x, fitted.read(clean).x, atol=0.005)
+
+
+@pytest.mark.parametrize("trained_on", ["light ink", "dark ink", "an array"])
+def test_each_new_image_takes_the_training_polarity(trained_on, folder, pictures, tmp_path):
+    x, y = pictures
+    np.savez(tmp_path / "a.npz", x=x.swapaxes(1, 2) / 255, y=y)
+    write = (lambda pixels: png(255 - pixels)) if trained_on == "dark ink" else png
+    is_array = trained_on == "an array"
+    data = read_dataset(tmp_path / "a.npz" if is_array else folder("set", write, write), transpose=is_array)
+    forms = [x[0], 255 - x[0], np.stack([0 * x[0], x[0]], -1), np.stack([0 * x[0] + 255, x[0]], -1)]
+    rows = Preprocessor.of(data).read([Image.fromarray(each) for each in forms])
+    expected = x[0].ravel() / 255
+    assert np.allclose(rows.x, 1 - expected if trained_on == "dark ink" else expected, atol=0.005)
+    assert "2 of 4 images were inverted" in rows.notes[-1]
+
+
+def test_photographs_are_never_inverted(folder):
+    data = read_dataset(folder("both", lambda pixels: png(255 - pixels)))
+    assert not Preprocessor.of(data).read(folder("clean")).notes
 
 
 def test_held_out_images_do_not_set_the_range(save, tmp_path):

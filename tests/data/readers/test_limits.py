@@ -6,11 +6,15 @@ import struct
 import zipfile
 
 import numpy as np
+import openpyxl
+import pyarrow as pa
 import pytest
 from PIL import Image
+from pyarrow.parquet import write_table
 from scipy import sparse
 from scipy.io import savemat
 
+from rbmcore import load_dataset
 from rbmcore.data.readers import images, limits, text
 
 
@@ -64,6 +68,36 @@ def test_an_idx_header_that_promises_much(save, refusal):
 def test_a_sparse_matrix_too_large_to_be_dense(tmp_path, refusal):
     savemat(tmp_path / "a.mat", {"x": sparse.csc_array((900_000, 15_000))})
     assert "100,000,000 values" in refusal(tmp_path / "a.mat")
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [
+        (lambda: ["x" * 5000] * 400, "1 MB when unpacked"),
+        (lambda: pa.array([["x" * 5000]] * 400), "1 MB when unpacked"),
+        (lambda: [[0] * 30] * 400, "10,000 values"),
+    ],
+    ids=["a repeated text", "texts in lists", "numbers in lists"],
+)
+def test_a_small_parquet_file_that_unpacks_to_much(column, cause, refusal, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(limits, "MAX_VALUES", 10_000)
+    monkeypatch.delattr(text.pd, "read_parquet")
+    write_table(pa.table({"a": column(), "label": [0, 1] * 200}), tmp_path / "a.parquet")
+    assert cause in refusal(tmp_path / "a.parquet")
+
+
+def test_a_workbook_is_measured_by_its_filled_rows_before_it_is_parsed(rows, refusal, monkeypatch, tmp_path):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active["A90"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    monkeypatch.setattr(limits, "MAX_ROWS", 36)
+    assert load_dataset(tmp_path / "a.xlsx").n_features == 4
+    monkeypatch.setattr(limits, "MAX_ROWS", 30)
+    monkeypatch.delattr(text.pd, "ExcelFile")
+    assert "30 rows" in refusal(tmp_path / "a.xlsx")
 
 
 def test_images(save, refusal, unread, monkeypatch, tmp_path):

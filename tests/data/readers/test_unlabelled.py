@@ -21,6 +21,18 @@ def test_empty_labels_and_a_second_file_give_the_same_unlabelled_rows(rows, save
         assert open_dataset(tmp_path / "kept").fingerprint == each.fingerprint
 
 
+def test_minus_one_is_asked_about_unless_it_is_plainly_a_class(save, refusal):
+    def table(*labels):
+        return save([["a", "label"], *([at / 7, labels[at % len(labels)]] for at in range(30))])
+
+    assert read_dataset(table(-1, 1)).class_names == ("-1", "1")
+    path = table(0, 1, "-1.0")
+    assert all(each in refusal(path) for each in ("row 4", "--empty-labels unlabelled", "--not-missing -1"))
+    assert read_dataset(path, not_missing=-1).class_names == ("-1", "0", "1")
+    data = read_dataset(path, empty_labels="unlabelled")
+    assert (data.class_names, len(data.x_unlabelled)) == (("0", "1"), 10)
+
+
 def test_unlabelled_images_in_arrays(pictures, tmp_path):
     x, y = pictures
     np.savez(tmp_path / "a.npz", x=x, y=np.where(np.arange(30) % 2, np.nan, y))

@@ -1,4 +1,4 @@
-"""samples/shells.csv is invented: three kinds of shell, with measurements drawn at random."""
+"""readers/samples/shells.csv is invented: three kinds of shell, with measurements drawn at random."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from rbmcore.data.bundled import load_digits
 from rbmcore.data.preparation.assemble import read_dataset
 from rbmcore.errors import InputError
 
-SHELLS = Path(__file__).parent / "samples" / "shells.csv"
+SHELLS = Path(__file__).parent / "readers" / "samples" / "shells.csv"
 
 
 @pytest.fixture
