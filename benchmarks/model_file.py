@@ -21,7 +21,7 @@ SPLITS = 30
 def unfamiliar() -> Iterator[tuple[str, str, str]]:
     """It depends on the training rows alone, so no model is trained. Needs MNIST and the silhouettes."""
     random, silhouettes = np.random.default_rng(0), load_dataset("caltech101").x_test
-    rows = {
+    rows: dict[str, np.ndarray] = {
         "MNIST's test digits": load_dataset("mnist").x_test,
         "uniform noise": random.random((2000, 784)),
         "noise with a digit's share of ink": random.random((2000, 784)) < 0.13,

@@ -1,5 +1,6 @@
 """What every estimator shares: checking input, fitting with the trainer, and answering with its model."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,7 @@ from rbmcore.data.groups import find_groups
 from rbmcore.errors import InputError
 from rbmcore.estimators.labels import check_minus_one, class_numbers, without_marker
 from rbmcore.estimators.raw_rows import RunUnits
+from rbmcore.estimators.saving import FittedRows, trained_model
 from rbmcore.estimators.scaling import UNSCALED, Units, choose_units, scaled, unscaled
 from rbmcore.estimators.settings import TrainingRows, resolve_settings
 from rbmcore.models.module import TorchModule
@@ -52,6 +54,7 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     """The `RunUnits` of the saved run that this estimator came from, if it did."""
     _before_fine_tuning = cast(dict[str, NDArray[Any]] | None, None)
     """The model's tensors from then, as arrays, if it was fine-tuned."""
+    _fitted_rows = cast(FittedRows | None, None)
 
     def _method(self) -> str:
         raise NotImplementedError
@@ -128,7 +131,7 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self._n_features_out, self.n_features_in_ = self.components_.shape
         self.settings_ = trainer.settings.used()
         self.scaling_, self.image_shape_ = units.scaling, units.image_shape
-        self._run_units = None
+        self._run_units, self._fitted_rows = None, FittedRows((trainer.task,))
         if self._needs_labels:
             self.classes_ = classes
         return self
@@ -171,6 +174,29 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         check_is_fitted(self, "components_")
         model, calibration = self._model(torch.zeros(0)), getattr(self, "calibration_", 1.0)
         return TorchModule(model, calibration, self._scaling)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        X: ArrayLike | None = None,
+        y: ArrayLike | None = None,
+        *,
+        with_training_rows: bool = False,
+    ) -> None:
+        """Write a model file for `rbmcore.load_model`, which takes raw rows. It holds no training rows.
+
+        The training rows are needed to tell unfamiliar rows, and to fit a transformer's classifier. Give them
+        as X and y if the estimator has been pickled since its fit. `with_training_rows` keeps an exact 1-NN,
+        which gives those rows away.
+        """
+        check_is_fitted(self, "settings_")
+        kept = self._fitted_rows
+        if X is not None:
+            x, labels, classes = self._validated(X, y, getattr(self, "classes_", None), reset=False)
+            self._check_units(x)
+            rows = self._training_rows(x, labels, classes, Units(self.scaling_, "", self.image_shape_))
+            kept = FittedRows((task_of(rows, Settings(validation=0)),))
+        trained_model(self, kept).save(path, with_training_rows=with_training_rows)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

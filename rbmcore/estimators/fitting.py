@@ -112,8 +112,10 @@ class ContrastiveEstimator(TrainedEstimator):
             history = {}
         self._train(trainer, partial(note_epoch, history, trainer, monitor, done - start))
 
-        run_units = self._run_units if resume else None
+        run_units, earlier = (self._run_units, self._fitted_rows) if resume else (None, None)
         self.adopt(trainer, classes, units)
+        if one_pass and earlier:
+            self._fitted_rows = earlier.followed_by(trainer.task)
         self._first_settings = planned.changed({"learning_rate": trainer.settings.learning_rate})
         self._run_units = run_units
         self.history_, self.n_iter_ = history, round(trainer.epoch) + done - start

@@ -1,18 +1,18 @@
 """Categories that one or two training rows have, which a model file leaves out.
 
 Such a value may be a name or an id. And the weights of its one-hot input were learnt from those rows alone,
-so they give away the rows' other values.
+so they hint at the rows' other values.
 """
 
 import copy
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from rbmcore.data.preprocessor import Preprocessor
-from rbmcore.data.scaling import scale_rows
 from rbmcore.models.base import BoltzmannModel, Model
 from rbmcore.store.disclosure import FEWEST_ROWS
 from rbmcore.store.model_file import ModelFile
@@ -35,7 +35,7 @@ def _one_hot_inputs(preprocessor: Preprocessor) -> dict[int, tuple[str, str]]:
 def _absent(preprocessor: Preprocessor) -> Tensor:
     """A raw 0 in the model's units, for each input."""
     return torch.from_numpy(
-        scale_rows([[0] * preprocessor.n_features], {"scaling": preprocessor.preprocessing.scaling})[0]
+        preprocessor.preprocessing.scaling.apply(np.zeros((1, preprocessor.n_features)))[0]
     )
 
 

@@ -49,14 +49,12 @@ class TrainedModel(ModelFile):
         model = model_from(run.settings, {name: t.cpu().clone() for name, t in run.model.tensors().items()})
         calibration = calibrate(run.model, run.split.task, run.settings)
         known = cls(model, run.settings, Preprocessor.of(run.data), run.trainer.epoch, calibration)
-        return replace(
-            known.learnt_from(_on_cpu(run.split.task)),
-            sources=tuple(source_files(run.data.preprocessing.record())),
-        )
+        sources = tuple(source_files(run.data.preprocessing.record()))
+        return replace(known.learnt_from(run.split.task), sources=sources)
 
     def learnt_from(self, task: Task) -> "TrainedModel":
         """With what follows from its training rows: which rows are familiar, and any neighbours for 1-NN."""
-        neighbours = None
+        task, neighbours = _on_cpu(task), None
         if self.preprocessor.class_names and not isinstance(self.model, Classifier):
             neighbours = Labelled(in_blocks(self.model.features, task.train.x), task.train.y)
         return replace(self, task=task, neighbours=neighbours, familiarity=handover.familiarity_of(task))
@@ -68,7 +66,7 @@ class TrainedModel(ModelFile):
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels, with the type that they had in training."""
-        return np.array(self.preprocessor.class_names, dtype=object)
+        return self.preprocessor.classes
 
     @property
     def can_predict(self) -> bool:
@@ -142,6 +140,7 @@ class TrainedModel(ModelFile):
             table = table.join(pd.DataFrame(self.predict_proba(read), columns=names))
         if self.familiarity:
             table["unfamiliar"] = self.unfamiliar(read)
+        table["filled"] = read.filled
         return _with_ids(table, read)
 
     def feature_table(self, rows: Any, **options: Any) -> pd.DataFrame:
@@ -152,7 +151,7 @@ class TrainedModel(ModelFile):
 
     def to_torch(self) -> TorchModule:
         """A trainable copy as a `torch.nn.Module`. It takes rows in the model's units: `read(rows).x`."""
-        return TorchModule(self.model)
+        return TorchModule(self.model, self.calibration)
 
     def without_training_features(self) -> "TrainedModel":
         """The model that `save` writes by default, with a small classifier in place of any 1-NN."""

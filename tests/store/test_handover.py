@@ -43,6 +43,7 @@ def noise(n_rows, n_columns):
     return pd.DataFrame(x).add_prefix("gene ").assign(target=np.arange(n_rows) % 2)
 
 
+@pytest.mark.filterwarnings("ignore:Values over ten deviations")
 def test_only_the_file_with_training_rows_gives_the_table_away_and_it_says_so(cli):
     table = patients()
     run = kept(RunStore(), dataset(table), n_hidden=50, n_train=0, name="study").run
@@ -62,7 +63,7 @@ def test_only_the_file_with_training_rows_gives_the_table_away_and_it_says_so(cl
     shared, (x_held, y_held) = load_model("m.safetensors"), run.split.task.validation
     accuracy = (shared.classifier.predict(run.model.features(x_held)) == y_held).float().mean()
     assert f"{100 * accuracy:.1f} %, and that of 1-NN is {100 * run.validation_accuracy():.1f} %" in said
-    assert np.mean(shared.predict(table).astype(int) == table["target"]) > 0.9
+    assert np.mean(shared.predict(table) == table["target"]) > 0.9
 
     exact.save("again.safetensors")  # a file with rows loses them by default too
     assert load_model("again.safetensors").neighbours is None

@@ -9,6 +9,7 @@ import torch
 from sklearn.datasets import load_wine
 
 from rbmcore import load_dataset, load_model, load_run
+from rbmcore.errors import InputError
 from rbmcore.store import RunStore
 from rbmcore.training.calibration import calibrate
 from rbmcore.training.methods import METHODS
@@ -43,7 +44,7 @@ def test_every_method_answers_raw_rows_as_its_run_does(cli, wine, method, tmp_pa
 
     estimator = load_run("wine")
     np.testing.assert_allclose(estimator.transform(data.x_test), features, atol=1e-4)
-    with pytest.warns(UserWarning, match="load_model"):
+    with pytest.raises(InputError, match="load_model"):
         estimator.transform(new[list(data.feature_names)].to_numpy())
 
 
@@ -52,7 +53,13 @@ def test_predict_and_transform_on_the_command_line(cli, wine):
     run = kept(RunStore(), data, "hybrid", name="wine").run
     calibration = calibrate(run.model, run.split.task, run.settings)
     printed = pd.read_csv(io.StringIO(cli("predict", "wine", "new.csv").out))
-    assert list(printed) == ["id", "prediction", *(f"p_{name}" for name in data.class_names), "unfamiliar"]
+    assert list(printed) == [
+        "id",
+        "prediction",
+        *(f"p_{name}" for name in data.class_names),
+        "unfamiliar",
+        "filled",
+    ]
     assert printed["id"].tolist() == new["id"].tolist()
     assert "'=grignolino" in set(printed["prediction"])  # a spreadsheet must not run it
     np.testing.assert_allclose(

@@ -78,6 +78,7 @@ def _summary(model: TrainedModel, table: pd.DataFrame) -> str:
 
 def _table(table: pd.DataFrame) -> None:
     """The marks stand beside the prediction, so that many probabilities cannot push them out of view."""
+    table = table.drop(columns="filled") if "filled" in table and not table["filled"].any() else table
     marks = [name for name in MARKS if name in table]
     order = [*table.columns[:2], *marks, *(name for name in table.columns[2:] if name not in marks)]
     columns: dict[str, Any] = {name: st.column_config.TextColumn(help=MARKS[name]) for name in marks}
