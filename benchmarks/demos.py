@@ -7,6 +7,7 @@ from benchmarks.timing import Row
 from rbmcore import load_dataset
 from rbmcore.lessons.claims import Verdict, judge
 from rbmcore.lessons.demos import DEMOS, RUN, TWIN, Demo
+from rbmcore.live.comparison import Comparison
 from rbmcore.live.frame import Frame
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run, twins_of
@@ -14,9 +15,14 @@ from rbmcore.training.run import Run, twins_of
 
 def outcome(demo: Demo, **changes: Any) -> list[Verdict]:
     data = load_dataset(demo.dataset)
-    runs = {RUN: Run(data, resolve(data, demo.method, demo.preset, **changes))}
-    if any(TWIN in (claim.higher[0], claim.lower[0]) for claim in demo.claims):
-        runs[TWIN] = runs[RUN].twin_with(twins_of(runs[RUN].settings, data)[demo.twin].overrides)
+    settings = resolve(data, demo.method, demo.preset, **changes)
+    overrides = twins_of(settings, data)[demo.twin].overrides if demo.twin else {}
+    if demo.vary:
+        name, (first, *_, last) = Comparison.parse(demo.vary, demo.method)
+        settings, overrides = settings.changed({name: first}), {name: last}
+    runs = {RUN: Run(data, settings)}
+    if overrides:
+        runs[TWIN] = runs[RUN].twin_with(overrides)
     runs[RUN].measure()
     for one in runs.values():
         one.train(measure=False).measure()

@@ -65,14 +65,15 @@ DEMOS = {
         " above 0, the features vary more between the classes. Does accuracy follow?",
         "mnist-5k", "mfa-rbm", view="map", vary="lam:0,1,5,20",
         claims=(
-            Claim("The features vary more between classes.", (TWIN, "between_scatter"), (RUN, "between_scatter"), 1),
+            Claim("The features vary more between classes.",
+                  (TWIN, "between_scatter"), (RUN, "between_scatter"), 1),
         ),
     ),
     "mu": Demo(
         "Four values of μ",
         "Not in the papers: the larger μ, the less of the digit is left in the irrelevant units, and the"
         " better a digit can be redrawn as another.",
-        "mnist-5k", "mfa-hybrid", view="swap", vary="mu:0,3,10,30",
+        "mnist-5k", "mfa-hybrid", view="swap", vary="mu:0,5,15,50",
         claims=(
             Claim("Less of the digit is left.", (RUN, "nn_irrelevant"), (TWIN, "nn_irrelevant"), 0.15),
             Claim("Redrawn digits read as their new class.",

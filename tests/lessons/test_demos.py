@@ -6,12 +6,14 @@ from benchmarks.demos import outcome
 from rbmcore import load_dataset
 from rbmcore.lessons.demos import DEMOS, OPENING
 from rbmcore.training.presets import resolve
-from rbmcore.training.run import Run, twins_of
+from rbmcore.training.run import Run
 
 SHORTENED = {
     "both": {"n_train": 1000, "epochs": 36, "dip": 8, "n_relevant": 15},
     "luo": {"n_train": 1000, "batch_size": 50, "epochs": 24, "n_relevant": 5},
     "xie": {"epochs": 40, "dip": 28, "n_hidden": 250, "lam": 1.5},
+    "lambda": {"epochs": 12, "dip": 8, "n_hidden": 100},
+    "mu": {"n_train": 1000, "epochs": 20, "dip": 6, "n_relevant": 8},
     "clutter": {"epochs": 25},
     "no-labels": {"epochs": 10},
     "drawing": {"n_train": 600, "batch_size": 30, "epochs": 25, "n_relevant": 10, "n_irrelevant": 50},
@@ -21,9 +23,7 @@ SHORTENED = {
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_what_a_demo_claims_really_happens(name):
-    demo, data = DEMOS[name], load_dataset(DEMOS[name].dataset)
-    assert demo.twin in ("", *twins_of(resolve(data, demo.method, demo.preset), data))
-    verdicts = outcome(demo, **SHORTENED[name])
+    verdicts = outcome(DEMOS[name], **SHORTENED[name])
     assert verdicts and [verdict for verdict in verdicts if not verdict.holds] == []
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 import torch
+from streamlit.delta_generator import DeltaGenerator
 from torch import Tensor
 
 from rbmcore.data.dataset import Rows
@@ -28,7 +29,7 @@ MODES = {"draw": "Draw", "pick": "Pick and damage"}
 OFFERED, NEIGHBOURS, MAX_BARS, MAX_LISTED_COLUMNS = 20, 6, 12, 300
 CALIBRATED = 0.0
 TEMPERATURES = (CALIBRATED, 0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
-HEIGHT = "7rem"
+HEIGHT = "6rem"
 
 
 def pick_row(inspected: InspectedRun) -> int:
@@ -107,7 +108,7 @@ def _damaged(inspected: InspectedRun) -> Rows:
     return erase_by_hand(inspected, row, row)
 
 
-def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor) -> None:
+def _temperature(inspected: InspectedRun) -> float:
     temperature = linked_widget(
         st.select_slider,
         "inspect",
@@ -120,8 +121,10 @@ def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor) -> Non
         help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21). The calibrated "
         "temperature makes the model about as sure as it is right.",
     )
-    if temperature == CALIBRATED:
-        temperature = inspected.evaluation.calibration
+    return inspected.evaluation.calibration if temperature == CALIBRATED else temperature
+
+
+def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor, temperature: float) -> None:
     odds = model.class_probabilities(x, temperature)[0]
     ranks = model.class_scores(x)[0].argsort(
         descending=True, stable=True
@@ -132,7 +135,7 @@ def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor) -> Non
     chart = class_bars(
         "P(y|x)", hint, class_names(inspected.run.data, top), odds[top].tolist(), RELEVANT, unit=True
     )
-    plots.chart(chart, key="inspect.odds", height=190)
+    plots.chart(chart, key="inspect.odds", height=140)
 
 
 def _activations(inspected: InspectedRun, x: Tensor) -> list[str]:
@@ -165,10 +168,10 @@ def _redrawn(inspected: InspectedRun, x: Tensor) -> None:
             classes_around(inspected.evaluation.predict(x)[0], data.n_classes),
         )
         picture = swap_sheet(model, x, classes, data)
-        figure(SWAP_TITLE, swap_hint(model), picture, "16rem" if picture.strips else "5.5rem")
+        figure(SWAP_TITLE, swap_hint(model), picture, "16rem" if picture.strips else "4.5rem")
 
 
-def _answer(inspected: InspectedRun, row: Rows) -> None:
+def _answer(inspected: InspectedRun, row: Rows, controls: DeltaGenerator) -> None:
     data, evaluation = inspected.run.data, inspected.evaluation
     model, x = evaluation.model, torch.from_numpy(row[None].copy()).to(evaluation.train.x.device)
     rule = (
@@ -189,8 +192,10 @@ def _answer(inspected: InspectedRun, row: Rows) -> None:
     if isinstance(model, Classifier):
         _redrawn(inspected, x)
         odds, near = st.columns(2, gap="medium")
+        with controls:
+            temperature = _temperature(inspected)
         with odds:
-            _probabilities(inspected, model, x)
+            _probabilities(inspected, model, x, temperature)
     else:
         near = st.container()
     spaces = {
@@ -209,7 +214,7 @@ def _answer(inspected: InspectedRun, row: Rows) -> None:
                 f"Nearest training rows by {name}",
                 "Nearest first, with their classes.",
                 picture,
-                "13rem" if picture.strips else "5rem",
+                "13rem" if picture.strips else "3.5rem",
             )
 
 
@@ -231,4 +236,4 @@ def show(inspected: InspectedRun) -> None:
         if row is None:
             st.info("Draw in the square with a mouse or a finger. The model answers after each stroke.")
         else:
-            _answer(inspected, row)
+            _answer(inspected, row, left)
