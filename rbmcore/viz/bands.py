@@ -77,7 +77,7 @@ def overlay(curves: Sequence[Curve], *, percent: bool, cursor: float | None = No
     for at, dash, width in marks + ([] if cursor is None else [(cursor, "solid", 2)]):
         line = {"color": NEUTRAL, "dash": dash, "width": width}
         figure.add_shape(type="line", x0=at, x1=at, yref="paper", y0=0, y1=1, line=line)
-    figure.update_xaxes(title_text="Epoch", rangemode="tozero", unifiedhovertitle_text="Epoch %{x:.4g}")
+    figure.update_xaxes(title_text="Epoch", rangemode="tozero", unifiedhovertitle_text="Epoch %{x:.4~g}")
     if percent and curves:
         figure.update_yaxes(range=_accuracy_range(curves), ticksuffix=" %")
     return figure

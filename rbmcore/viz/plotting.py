@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from rbmcore.viz.palette import MODEL, NEUTRAL
+
 SYMBOLS = ("circle", "square", "triangle-up", "diamond")
 TOOLBAR_PIXELS = 30
 LONGEST_LEGEND_ENTRY, LONGEST_TICK = 40, 12
@@ -38,7 +40,12 @@ def new_figure(**layout: Any) -> go.Figure:
     usual = {
         "margin": {"l": 0, "r": TOOLBAR_PIXELS, "t": 8, "b": 0, "pad": 3},
         "legend": legend | {"traceorder": "normal", "tracegroupgap": 0},
-        "modebar": {"orientation": "v", "bgcolor": "rgba(0, 0, 0, 0)"},
+        "modebar": {
+            "orientation": "v",
+            "bgcolor": "rgba(0, 0, 0, 0)",
+            "color": NEUTRAL,
+            "activecolor": MODEL,
+        },
         "dragmode": "zoom",
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1},

@@ -15,7 +15,7 @@ from rbmcore.training.validation_rows import RowHits
 from rbmcore.viz import comparison
 from rbmcore.viz.comparison import Group
 
-BEHIND, MARGIN = "Behind the best", "± 95 %"
+BEHIND, MARGIN = "Points behind", "± 95 %"
 UNPAIRED = "other rows"
 
 

@@ -32,7 +32,9 @@ from rbmcore.viz.snapshots import has_class_units
 
 RUNS_KEY = "runs"
 MAX_RUNS, MOSAICS_ACROSS = 24, 3
-ROW_ASPECT = 2.4
+CHART_PIXELS = 460
+"""What a laptop's screen leaves for the curves and the rows of the table."""
+ROW_ASPECT = 2
 """The width over the height of a row of mosaics."""
 
 
@@ -111,7 +113,8 @@ def curves(groups: Sequence[Group], metric: str) -> None:
         hint = "A band is one standard deviation over the seeds, either side of their mean."
     figure = overlay(lines, percent=METRICS[metric].is_accuracy)
     title = comparison.metric_title(metric, runs).removesuffix(" (%)")
-    plots.chart(Chart(title, hint, figure), "compare.curves", 300)
+    height = CHART_PIXELS - scores.ROW_PIXELS * min(len(groups), scores.MOST_ROWS)
+    plots.chart(Chart(title, hint, figure), "compare.curves", height)
     if not all(run.history_on_all_rows for run in runs):
         st.caption(comparison.SAMPLE_NOTE)
 
