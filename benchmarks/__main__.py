@@ -15,6 +15,7 @@ BENCHMARKS = {  # imported when run: each needs other packages
     "scaling": "updates:scaling",
     "cuda": "updates:cuda",
     "sweeps": "sweeps:run",
+    "verdicts": "verdicts:run",
     "claims": "claims:run",
     "demos": "demos:run",
     "joint": "joint:run",

@@ -54,7 +54,7 @@ def class_map(title: str, hint: str, points: Rows, classes: Labels, names: Seque
             go.Scatter(
                 x=points[classes == label, 0],
                 y=points[classes == label, 1],
-                name=literal(names[label], LONGEST_LEGEND_ENTRY),
+                name=literal(names[label], LONGEST_LEGEND_ENTRY) + "\u2003",  # to keep the next symbol off it
                 mode="markers",
                 marker={"color": CLASSES[label % len(CLASSES)], "symbol": SYMBOLS[label % 3], "size": 8},
                 opacity=0.85,

@@ -24,6 +24,8 @@ BEST, TIES = "★", "≈"
 MAX_LABELS, MAX_CURVES, MAX_LINES, MAX_TICKS = 80, 6, 150, 12
 LEAST_POINTS, LEAST_NOISES = 10, 3
 """Colours and axes span at least this many points of accuracy, and colours this many times the noise."""
+EDGE = 0.05
+"""Trials that are off the scale, or have no score, stand this share of an axis from its end."""
 FAR_BEHIND = 0.2
 """An accuracy this far below the best is a failure, which would flatten the others on a chart."""
 
@@ -183,6 +185,7 @@ def profile(results: Results) -> Chart:
     on_scale = [(value, spread) for value, spread, off in zip(values, spreads, below, strict=True) if not off]
     ends = [value + side * spread for value, spread in on_scale for side in (-1, 1)]
     low, high = _score_range(plan, ends + [score for _, score, _ in lines])
+    floor = low + EDGE * (high - low)
     y_axis = {"range": [low, high], "ticksuffix": " %" * plan.metric.is_percent}
     figure = new_figure(xaxis=_axis(plan, axis), yaxis=y_axis, showlegend=bool(lines), hoverdistance=40)
     for title, score, colour in lines:
@@ -192,7 +195,7 @@ def profile(results: Results) -> Chart:
     fills = [MODEL if results.standings.ties(trial) else PALE for trial in scored]
     figure.add_scatter(
         x=_places(plan, axis, scored),
-        y=[max(value, low) for value in values],
+        y=[max(value, floor) for value in values],
         cliponaxis=False,
         error_y={
             "array": np.where(below, 0, spreads),
@@ -203,13 +206,13 @@ def profile(results: Results) -> Chart:
         mode="lines+markers+text",
         line={"color": MODEL, "width": 1.5},
         marker={"size": 13, "color": fills, "line": results.outlines(scored, MODEL, 1.5)},
-        marker_symbol=["triangle-down" if value < low else "circle" for value in values],
-        text=[f"{v:.1f} %" if v < low else results.mark(t) for t, v in zip(scored, values, strict=True)],
+        marker_symbol=["triangle-down" if value < floor else "circle" for value in values],
+        text=[f"{v:.1f} %" if v < floor else results.mark(t) for t, v in zip(scored, values, strict=True)],
         textposition="top right",
         **results.tips(scored),
     )
     others = [trial for trial in results.trials if trial.score is None]
-    figure.add_trace(_unscored(results, others, _places(plan, axis, others), [low] * len(others)))
+    figure.add_trace(_unscored(results, others, _places(plan, axis, others), [floor] * len(others)))
     return _chart(plan, f"{_key(results)} Bars: {spread_words(plan)}. Click a trial.", figure)
 
 
@@ -288,7 +291,9 @@ def ranking(results: Results) -> Chart:
     )
     for row, (name, one, colour) in enumerate(rows):
         if one.score is None:
-            figure.add_traces([_unscored(results, [one], [low], [row])] * (one.number >= 0))
+            figure.add_traces(
+                [_unscored(results, [one], [low + EDGE * (high - low)], [row])] * (one.number >= 0)
+            )
             continue
         repeats = {"x": [plan.metric.scale * score for score in one.scores], "y": [row] * len(one.scores)}
         figure.add_scatter(

@@ -9,6 +9,8 @@ from benchmarks.serving import button, go_to
 from rbmcore.experiments.sweeps.sweep import scan_sweeps
 
 SMALL = "dataset=digits&method=mfa-rbm&epochs=8&n_hidden=12&n_train=200"
+SETTLED = """() => document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning"
+  && document.querySelector("[class*=st-key-overview] .scatterlayer text")"""
 
 
 def enter(page, role, name, text):
@@ -19,7 +21,7 @@ def enter(page, role, name, text):
 
 def download(page, what, ending, folder):
     with page.expect_download() as started:
-        page.locator(f".st-key-download_{what}_{ending} button").click()
+        page.locator(f".st-key-download_{what}_{ending} button").filter(visible=True).click()
     started.value.save_as(path := folder / started.value.suggested_filename)
     return path
 
@@ -43,11 +45,22 @@ def test_start_a_sweep_once_click_the_best_trial_branch_compare_and_export(visit
     assert {(trial["dip"], trial["lam"]) for trial in sweep.plan.grid()} == {*product((4, 6), (0.1, 5))}
     best = re.search(r"Best, trial (\d+)", page.locator(".status").inner_text())[1]
     shown = page.locator(".heading b", has_text=re.compile(r"^Trial \d"))
-    cells = page.locator("[class*=st-key-overview] svg text")
-    cells.filter(has_text=re.compile(r"^\d\d\.\d$")).first.click(force=True)
+    page.set_viewport_size({"width": 1366, "height": 768})
+    cells = page.locator("[class*=st-key-overview] .scatterlayer text")  # the best first
+    cells.last.click(force=True, delay=100)
     expect(shown).not_to_contain_text(f"Trial {best}:")
-    cells.filter(has_text="★").click(force=True)
+    page.wait_for_function(SETTLED)
+    cells.filter(has_text="★").click(force=True, delay=100)
     expect(shown).to_contain_text(f"Trial {best}:")
+    page.wait_for_function(SETTLED)
+    page.get_by_test_id("stDataFrame").hover()
+    toolbar = page.get_by_test_id("stElementToolbarButtonContainer").last.bounding_box()
+    choose = page.get_by_role("button", name="Choose trial").bounding_box()
+    assert toolbar["y"] >= choose["y"] + choose["height"]
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    with page.expect_download() as picture:
+        page.locator("[class*=st-key-overview] [data-title^=Download]").click()
+    assert picture.value.suggested_filename == "accuracy-by-the-validation-split.png"
     expect(page.locator(".mosaic img")).to_be_visible()
     button(page, "Open in the lab").click()
     expect(page.locator(".status")).to_contain_text("Epoch 8 of 8")
@@ -57,12 +70,15 @@ def test_start_a_sweep_once_click_the_best_trial_branch_compare_and_export(visit
     expect(page.get_by_text("Epoch 7 ·")).to_be_visible()
     button(page, "Branch").click()
     enter(page, "spinbutton", "From epoch", "6")
+    page.get_by_role("spinbutton", name="Neighbours in the class").fill("-3")
+    button(page, "Train the branch").click()
+    expect(page.get_by_role("dialog")).to_contain_text("not -3")
     enter(page, "spinbutton", "Neighbours in the class", "2")
     button(page, "Train the branch").click()
     expect(page.locator(".status")).to_contain_text("Finished")
 
     go_to(page, "Compare")
-    expect(page.get_by_role("cell", name="k₁ → 2 at epoch 6")).to_be_visible()
+    expect(page.get_by_test_id("stDataFrame")).to_contain_text("→ 2 at epoch 6")
     expect(page.locator(".mosaic img")).to_have_count(2)
     button(page, "Export").click()
     curves = pd.read_csv(download(page, "curves", "csv", tmp_path)).pivot(index="epoch", columns="run")[

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.experiments.stored import StoredExperiment
+from rbmcore.paths import asset
 from rbmcore.ui import deleting
 from rbmcore.ui.experiments import control
 from rbmcore.ui.text import guarded, plain
@@ -47,6 +48,7 @@ def progress_html(done: int, total: int, units: str, activity: str) -> str:
 def follow(experiment: StoredExperiment[Any], running: bool, draw: Callable[[], None]) -> None:
     """Say why it stopped, if it did. Call `draw` now, and again at every tick for as long as it runs."""
     ticks = count()
+    st.html(asset("results.css"))
     with st.container(key="messages"):
         if not running and experiment.problem:
             st.error(plain(experiment.problem), icon=":material/error:")

@@ -16,7 +16,6 @@ from rbmcore.experiments.sweeps.trials import (
     trial_table,
 )
 from rbmcore.experiments.sweeps.verdict import standings, verdict
-from rbmcore.paths import asset
 from rbmcore.training.additions import additions_note
 from rbmcore.training.monitor import SCORED_ROWS
 from rbmcore.ui import panels, plots
@@ -156,6 +155,5 @@ def show_results(sweep: Sweep) -> None:
     running = sweep.is_running
     if not running:
         st.session_state.pop(f"choosing.{sweep.id}", None)
-    st.html(asset("results.css"))
     _controls(sweep, running, len(sweep.trials()))
     progress.follow(sweep, running, lambda: _results(sweep, running))
