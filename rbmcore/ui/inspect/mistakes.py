@@ -78,7 +78,7 @@ def show(inspected: InspectedRun) -> None:
             "P(y|x)" if isinstance(evaluation.model, Classifier) else "The nearest neighbour (1-NN)",
         )
         title = f"{rule} gets {right_answers} of {confusion.sum()} {inspected.run.scored_on} rows right"
-        height = 510 if is_presenting() else 560
+        height = 510 if is_presenting() else 540
         plots.chart(
             chart._replace(title=title), "inspect.confusion", height, lambda place: pick(cells[place])
         )
@@ -116,4 +116,4 @@ def show_maps(inspected: InspectedRun) -> None:
     ]
     for number, (column, chart) in enumerate(zip(columns("maps", [1, 1]), charts, strict=True)):
         with column.container(border=True):
-            plots.chart(chart, key=f"inspect.map.{number}", height=540)
+            plots.chart(chart, key=f"inspect.map.{number}", height=515)
