@@ -1,4 +1,4 @@
-"""Filters, samples, swaps, graphs and curves, drawn with matplotlib. Each function returns its axes."""
+"""Filters, samples, swaps, graphs and curves as matplotlib axes, and `replay`, which plays a run."""
 
 import math
 from typing import Any
@@ -17,8 +17,10 @@ from rbmcore.estimators.base import TrainedEstimator
 from rbmcore.estimators.scaling import choose_units, scaled
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.graphs import batch_graphs
+from rbmcore.offline.notebook import Replay
 from rbmcore.store.trained_model import TrainedModel
 from rbmcore.training.metrics import METRICS
+from rbmcore.training.run import Run
 from rbmcore.training.settings import SETTINGS
 from rbmcore.training.split import as_tensor
 from rbmcore.viz.exports.graphs import draw_graphs
@@ -226,3 +228,14 @@ def curves(model: Any, ax: Axes | None = None, *, metric: str = "") -> Axes:
     if len(names) > 1:
         ax.legend(frameon=False)
     return ax
+
+
+def replay(
+    run: Run | str, *, show: str = "weights", with_example_rows: bool = False, height: int = 720
+) -> Replay:
+    """A page that plays a run. As a cell's last value it shows in the notebook, and `save(path)` writes it.
+
+    `run` is a trained `Run`, or the id or name of a saved one. It is trained once more to be recorded.
+    `show="excites"` opens on what excites each unit. Rows of your own data are left out unless asked for.
+    """
+    return Replay.of(run, show, with_example_rows, height)

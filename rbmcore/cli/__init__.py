@@ -22,6 +22,7 @@ COMMANDS = [
     "sweep",
     "evaluate",
     "data",
+    "lessons",
     "reproduce",
 ]
 

@@ -28,6 +28,9 @@ ShowOption = Annotated[
     Literal["weights", "excites"],
     typer.Option(help="Draw each unit's weights, or the mean of the rows that excite it most."),
 ]
+ExampleRowsOption = Annotated[
+    bool, typer.Option("--with-example-rows", help="Let an .html page show rows of your own data.")
+]
 
 
 def _store() -> "RunStore":
@@ -196,7 +199,9 @@ def export(
     run: RunArgument,
     file: Annotated[
         Path,
-        typer.Argument(help="Ends in .safetensors, .zip, .csv, .png, .svg, .pdf, .gif, .npz, .py or .sh."),
+        typer.Argument(
+            help="Ends in .safetensors, .html, .zip, .csv, .png, .svg, .pdf, .gif, .npz, .py or .sh."
+        ),
     ],
     what: Annotated[
         str | None, typer.Option(help="filters or features, where the ending would give curves.")
@@ -210,14 +215,18 @@ def export(
             help="Keep the exact 1-NN in the model file. The training rows can be rebuilt from it.",
         ),
     ] = False,
+    with_examples: ExampleRowsOption = False,
 ) -> None:
-    """Write a run's model, the whole run as a .zip, or its curves, filters, features or code."""
+    """Write a run's model, a page that plays it, the whole run, or its curves, filters, features or code."""
+    from rbmcore.offline.exports import PAGE, PAGE_WITH_ROWS, run_pages
     from rbmcore.store.outputs import check_output
     from rbmcore.viz.exports.menu import WITH_ROWS, pick, run_menu
 
     ending = file.suffix.lower().removeprefix(".")
     saved = _read(run)
-    menu = run_menu(_store(), saved, epoch, show)
+    menu = run_menu(_store(), saved, epoch, show) | run_pages(_store(), saved, show)
+    if with_examples:
+        menu[PAGE] = menu.get(PAGE_WITH_ROWS, menu[PAGE])
     menu["model"] = menu[WITH_ROWS if with_rows else "model"]
     chosen = pick(menu, "model" if what == "bare-model" else what, ending)
     check_output(file, saved.data.files)
@@ -238,13 +247,18 @@ def import_runs(files: Annotated[list[Path], typer.Argument(help="Exported .zip 
 def compare(
     runs: RunsArgument,
     over_seeds: Annotated[bool, typer.Option(help="Average the runs that differ only in their seed.")] = True,
-    output: Annotated[Path | None, typer.Option(help="Also write a .csv, .png, .svg or .pdf.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Also write an .html, .csv, .png, .svg or .pdf.")
+    ] = None,
     what: Annotated[str | None, typer.Option(help="curves, filters, scores or settings.")] = None,
     metric: Annotated[str, typer.Option(help="What a figure of curves shows.")] = "accuracy",
     epoch: EpochOption = None,
     show: ShowOption = "weights",
+    with_examples: ExampleRowsOption = False,
 ) -> None:
     """The scores of several runs, and the settings in which they differ."""
+    from rbmcore.offline.exports import PAGE, PAGE_WITH_ROWS, comparison_pages
+    from rbmcore.store.outputs import check_output
     from rbmcore.viz import comparison
     from rbmcore.viz.exports.menu import comparison_menu, pick
 
@@ -254,9 +268,16 @@ def compare(
         if metric != "accuracy" and metric not in (offered := comparison.metrics_of(saved)):
             raise InputError(f"These runs have no {metric!r:.60}. Choose from {', '.join(offered)}.")
         ending = output.suffix.lower().removeprefix(".")
-        menu = comparison_menu(_store(), groups, metric, epoch, show)
+        menu = comparison_menu(_store(), groups, metric, epoch, show) | comparison_pages(
+            _store(), groups, show
+        )
+        if with_examples:
+            menu[PAGE] = menu.get(PAGE_WITH_ROWS, menu[PAGE])
+        chosen = pick(menu, what, ending)
         sources = [file for each in saved for file in each.data.files]
-        write_file(output, made(pick(menu, what, ending), ending), sources)
+        check_output(output, sources)
+        write_file(output, made(chosen, ending), sources)
+        warn(filter(None, [chosen.note, chosen.report()]))
     scores = comparison.scores(groups)
     columns = comparison.score_columns(scores, percent)
     print_table(

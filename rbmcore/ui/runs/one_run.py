@@ -8,6 +8,7 @@ import streamlit as st
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
+from rbmcore.offline.exports import run_pages
 from rbmcore.paths import page_path
 from rbmcore.store import SavedRun
 from rbmcore.store.record import LONGEST_NAME
@@ -83,7 +84,8 @@ def actions(saved: SavedRun, data: Dataset, epoch: float, show: str, runs: Seque
         st.switch_page(page_path("inspect_run"), query_params={"run": saved.id})
     if pressed("Try new rows", "upload_file", help="Classify a file with this model."):
         new_rows.dialog(saved, epoch)
-    export_button(run_menu(session.store(), saved, epoch, show), saved.title, _refused(saved, data))
+    menu = run_pages(session.store(), saved, show) | run_menu(session.store(), saved, epoch, show)
+    export_button(menu, saved.title, _refused(saved, data))
 
 
 def story(saved: SavedRun) -> None:
