@@ -19,7 +19,7 @@ settings = { n_hidden = 6, lam = 1, dip = 1, epochs = 3, n_train = 150 }
 controls = { lam = [1, 5], n_hidden = [4, 6] }
 runs.labels = { method = "mfa-rbm" }
 runs.plain = { method = "mfa-rbm", lam = 0 }
-claims = [{ says = "It learns.", higher = "start.reconstruction_error", lower = "labels.reconstruction_error" }]
+claims = [{ says = "Good.", higher = "start.reconstruction_error", lower = "labels.reconstruction_error" }]
 +++
 The energy is $E = -h^\top W x$. ![A picture beside it](missing.png)
 
@@ -41,7 +41,9 @@ class Recorded:
         raw = gzip.decompress(base64.b64decode(re.search(f'data-take="{take}">([^<]*)<', html)[1]))
         (length,) = struct.unpack("<I", raw[:4])
         self.data, arrays = json.loads(raw[4 : 4 + length]), raw[4 + length :]
-        lengths, tiles = (arrays[at : at + size] for at, size in (self.data[n].values() for n in ("lengths", "tiles")))
+        lengths, tiles = (
+            arrays[at : at + size] for at, size in (self.data[n].values() for n in ("lengths", "tiles"))
+        )
         self.tiles = np.split(np.frombuffer(tiles, np.uint8), np.frombuffer(lengths, "<u4").cumsum())
         self.stops, self.text = self.data["stops"], "".join(self.data["texts"])
         self.epochs = [stop["epoch"] for stop in self.stops]

@@ -34,7 +34,8 @@ function writeAddress() {
 /** Gives its player, unless another was chosen while it was being read. @param {string} name */
 async function open(name) {
   take = holders.has(name) ? name : "";
-  for (const select of settings) select.value = [...select.options].some(({ value }) => value === take) ? take : "";
+  for (const select of settings)
+    select.value = [...select.options].some(({ value }) => value === take) ? take : "";
   const opened = take;
   const recording = new Recording(await unpack(/** @type {Element} */ (holders.get(take))));
   if (take !== opened) return undefined;

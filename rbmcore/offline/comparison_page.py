@@ -66,7 +66,7 @@ def _add_stop(
     seeds = "Several seeds give their mean." if len(runs) > len(groups) else ""
     title = comparison.metric_title("accuracy", runs).removesuffix(" (%)")
     charts = across(
-        Curves(title, seeds, accuracy, marks, end, percent_axis(accuracy, epoch)),
+        Curves(title, seeds, accuracy, marks, end, percent_axis(accuracy)),
         Curves(
             "Mean feature norm",
             "A hybrid's is that of its relevant units.",

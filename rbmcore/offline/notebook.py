@@ -54,5 +54,6 @@ class Replay:
     def _repr_html_(self) -> str:
         return (
             f'<iframe title="A run, replayed" sandbox="allow-scripts allow-downloads" '
-            f'style="width: 100%; height: {self.height}px; border: 0" srcdoc="{html.escape(self.page.html)}"></iframe>'
+            f'style="width: 100%; height: {self.height}px; border: 0" '
+            f'srcdoc="{html.escape(self.page.html)}"></iframe>'
         )

@@ -72,7 +72,9 @@ def sketchpad(frame: Frame) -> Json:
     units = [
         one._replace(hint=LIT) if one.mosaic else one for one in filter_panels(frame, aspect=1.1 * ASPECT)
     ]
-    status = Status(frame.epoch, f"The model of epoch {frame.epoch:.4g}", badge=additions_note(frame.additions))
+    status = Status(
+        frame.epoch, f"The model of epoch {frame.epoch:.4g}", badge=additions_note(frame.additions)
+    )
     return {name: _weights(model) for name, model in _models(frame).items()} | {
         "classNames": data.class_names,
         "calibration": calibrate(frame.model, frame.task, frame.settings),

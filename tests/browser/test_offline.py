@@ -109,7 +109,12 @@ def test_a_run_plays_scrubs_points_and_answers_a_drawing(page, digits, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "changes", [{"class_bias_rate": 5}, {"visible": "gaussian", "centre": False, "finetune_epochs": 1, "learning_rate": 0.01}], ids=["bernoulli", "gaussian"]
+    "changes",
+    [
+        {"class_bias_rate": 5},
+        {"visible": "gaussian", "centre": False, "finetune_epochs": 1, "learning_rate": 0.01},
+    ],
+    ids=["bernoulli", "gaussian"],
 )
 def test_the_browsers_forward_passes_are_pythons(page, digits, tmp_path, changes):
     run = Run(digits, tiny(digits, "mfa-hybrid", epochs=1, init_std=0.3, **changes)).train()

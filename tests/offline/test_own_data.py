@@ -25,7 +25,9 @@ def in_a_folder(tmp_path, monkeypatch):
 
 def table(n_rows=120, n_columns=9, **more):
     x = np.random.default_rng(0).normal(size=(n_rows, n_columns))
-    pd.DataFrame(x).add_prefix("gene ").assign(**more, target=np.arange(n_rows) % 2).to_csv("own.csv", index=False)
+    pd.DataFrame(x).add_prefix("gene ").assign(**more, target=np.arange(n_rows) % 2).to_csv(
+        "own.csv", index=False
+    )
     return load_dataset(Path("own.csv").absolute(), label="target")
 
 
@@ -66,7 +68,10 @@ def test_weights_that_give_the_rows_away_are_left_out():
     page = run_page(Run(data, resolve(data, "pca", n_components=16)).train())
     assert "could be rebuilt are left out" in page.contents
     recorded = Recorded(page.html)
-    assert not any(panel.get("mosaic") for panel in recorded.frame()["panels"]) and not recorded.stops[-1]["units"]
+    assert (
+        not any(panel.get("mosaic") for panel in recorded.frame()["panels"])
+        and not recorded.stops[-1]["units"]
+    )
 
 
 def test_a_page_does_not_replace_the_data_that_it_is_made_from(cli):
