@@ -46,7 +46,7 @@ def test_the_pretend_device_refuses_what_cuda_does():
 
 @pytest.mark.parametrize("method", ON_DEVICE)
 def test_a_run_trains_and_resumes(digits, method):
-    store, changes = RunStore(), short(method, sampler="pcd", n_labelled=30, balance_classes=True)
+    store, changes = RunStore(), short(method, sampler="pcd", n_labelled=30, balance_classes=True, whiten=5)
     saving = kept(store, digits, method, until=1, **changes)
     resumed = Checkpointer.resume(store, saving.id).run.train()
     assert all(tensor.is_cuda for tensor in resumed.model.tensors().values())

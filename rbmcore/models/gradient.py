@@ -1,5 +1,6 @@
 """Weight gradients kept as their two factors, and the optimisers that apply them."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import torch
@@ -12,6 +13,9 @@ class Product(Protocol):
     def add_to(self, target: Tensor, *, keep: float, scale: float) -> None:
         """target ← keep · target + scale · gradient."""
 
+    def with_visible(self, change: Callable[[Tensor], Tensor]) -> "Product":
+        """The same product after a linear change of its visible rows."""
+
 
 class Outer(NamedTuple):
     """Σₙ hiddenₙ ⊗ visibleₙ. Both phases of CD are rows of it, so they cost one matrix product."""
@@ -23,6 +27,9 @@ class Outer(NamedTuple):
         target.view(self.hidden.shape[1], self.visible.shape[1]).addmm_(
             self.hidden.T, self.visible, beta=keep, alpha=scale
         )
+
+    def with_visible(self, change: Callable[[Tensor], Tensor]) -> "Outer":
+        return Outer(self.hidden, change(self.visible))
 
 
 Gradients = dict[str, Tensor | Product]

@@ -1,5 +1,6 @@
 """Matrix products in which each row meets only its own class's block of weights, (C, R, D)."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -51,6 +52,9 @@ class BlockOuter(NamedTuple):
 
     def add_to(self, target: Tensor, *, keep: float, scale: float) -> None:
         target.baddbmm_(self.hidden.mT, self.visible, beta=keep, alpha=scale)
+
+    def with_visible(self, change: Callable[[Tensor], Tensor]) -> "BlockOuter":
+        return BlockOuter(self.hidden, change(self.visible))
 
 
 class Stacked:

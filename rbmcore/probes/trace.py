@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from rbmcore.errors import InputError
+from rbmcore.models.whitening import Whitening
 from rbmcore.training.contrastive import ContrastiveLearner, momentum_at, rate_at
 from rbmcore.training.explanation import ALL, Explanation, Term
 from rbmcore.training.learner import Labelled
@@ -28,7 +29,7 @@ class Trace:
     groups: dict[str, slice]
     """The kinds of unit that the model has some of."""
     terms: dict[str, Term]
-    """The method's terms and the optimiser's `decay` and `momentum`, as far as they are at work.
+    """The method's terms and the optimiser's `whitening`, `decay` and `momentum`, where at work.
 
     They are in the weights' own units, and sum to `after − before`.
     """
@@ -37,6 +38,7 @@ class Trace:
     """What the trainer's own update made of the weights, not the sum of the parts."""
     note: str = ""
     """What was changed in the copy so that it had an update to show."""
+    whitening: Whitening | None = None
 
     @property
     def parts(self) -> dict[str, Tensor]:
@@ -80,7 +82,7 @@ def after_updates(run: Run, count: int) -> Run:
 def _as_changes(
     learner: ContrastiveLearner, sums: dict[str, Term], rows: int, settings: Settings, time: float
 ) -> dict[str, Term]:
-    """Sums over a batch as changes of the weights, and after them the optimiser's own two terms."""
+    """Sums over a batch as changes of the weights, and after them the optimiser's own terms."""
     model, eta = learner.model, rate_at(settings, time)
     weights, groups = model.components(), model.unit_groups() or {ALL: slice(None)}
     rate, rates = weights.new_full((len(weights), 1), eta), {RATE: eta}
@@ -93,6 +95,16 @@ def _as_changes(
         )
         for name, term in sums.items()
     }
+    if (whitening := learner.whitening(settings)) is not None:
+        step = torch.stack([term.values for term in terms.values()]).sum(0)
+        removed = r"- \textstyle \sum_{{i=1}}^{{k}} (1 - e_{{k+1}} / e_i) (u_i \cdot \Delta {}) \, u_i"
+        latex = {group: removed.format(FILTERS[group]) for group in groups}
+        symbols = {
+            "the whitened components $k$": len(whitening.directions),
+            "the largest variance $e_1$": float(whitening.variances[0]),
+            "the first that is left alone, $e_{k+1}$": float(whitening.level),
+        }
+        terms["whitening"] = Term(whitening.rows(step) - step, latex, symbols)
     if decay := settings.weight_decay:
         latex = {group: rf"- {RATES[group]} \, d \, {FILTERS[group]}" for group in groups}
         terms["decay"] = Term(-rate * decay * weights, latex, rates | {"the weight decay $d$": decay})
@@ -120,6 +132,5 @@ def trace_update(run: Run) -> Trace:
     learner.update(batch, settings, time, unlabelled)
     if unlabelled is not None and settings.use_unlabelled and told.unlabelled is None:
         note = f"{note} The unlabelled rows have no part in this update.".strip()
-    return Trace(
-        settings, batch, told, groups or {ALL: slice(None)}, terms, before, copy.model.components(), note
-    )
+    groups, after = groups or {ALL: slice(None)}, copy.model.components()
+    return Trace(settings, batch, told, groups, terms, before, after, note, explainer.whitening(settings))

@@ -1,14 +1,16 @@
 """What the learners of Boltzmann models share: schedules, chains, the optimiser, health checks."""
 
+import math
 from abc import abstractmethod
 
 import torch
 from torch import Tensor
 
 from rbmcore.models.base import BoltzmannModel, Classifier
-from rbmcore.models.gradient import Gradients, Outer, ascend
+from rbmcore.models.gradient import Gradients, Outer, ascend, dense
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.visible import Visible
+from rbmcore.models.whitening import Whitening
 from rbmcore.training.explanation import Explanation
 from rbmcore.training.learner import Labelled, Learner, Task, scoring_bytes
 from rbmcore.training.settings import Settings
@@ -18,6 +20,8 @@ STUCK = 1e-3
 """A unit is stuck when it is this close to 0 for every probe row, or this close to 1."""
 DEAD_SHARE = 0.95
 HIDDEN_MEAN_RATE = 0.01
+WHITENING_ROWS, WHITENING_VALUES = 3000, 20_000_000
+"""The most rows that the principal components are found from, and the most values in them."""
 
 
 def rate_at(settings: Settings, time: float) -> float:
@@ -62,7 +66,9 @@ class ContrastiveLearner(Learner):
         each = settings.used().get("chains_per_class")
         persistent = (n_classes * each if each else rows) * n_features * (settings.sampler == "pcd")
         graphs = 16 * settings.batch_size**2
-        return 4 * (weights + chain + 6 * persistent + graphs) + scoring_bytes(units, task)
+        sample = min(WHITENING_ROWS * n_features, WHITENING_VALUES)
+        whitening = 3 * sample + 6 * settings.whiten * n_features if settings.whiten else 0
+        return 4 * (weights + chain + 6 * persistent + graphs + whitening) + scoring_bytes(units, task)
 
     @abstractmethod
     def explain(
@@ -108,6 +114,43 @@ class ContrastiveLearner(Learner):
         bias.sub_(weights.hidden @ mean @ weights.visible)
         return mean
 
+    def whitening(self, settings: Settings) -> Whitening | None:
+        """Fitted to a sample of the training rows at the first update, and from then on part of the state."""
+        if not settings.whiten:
+            return None
+        keys = [f"whitening.{settings.whiten}.{field}" for field in Whitening._fields]
+        if keys[0] not in self.slots:
+            fitted = Whitening.fit(self.visible.centred(self._some_rows(settings)), settings.whiten)
+            self.slots |= zip(keys, fitted, strict=True)
+        return Whitening(*(self.slots[key] for key in keys))
+
+    def _some_rows(self, settings: Settings) -> Tensor:
+        """A fixed draw from the rows that train, with or without a label."""
+        parts = [self.task.train.x]
+        if self.task.unlabelled is not None and settings.use_unlabelled:
+            parts.append(self.task.unlabelled)
+        share = min(WHITENING_ROWS, WHITENING_VALUES / len(self.visible.bias)) / sum(map(len, parts))
+        order = RandomStreams(0).host("whitening rows").permutation
+        drawn = [torch.from_numpy(order(len(x))[: math.ceil(share * len(x))]) for x in parts]
+        device = self.random.device
+        return torch.cat([x.index_select(0, rows.to(device)) for x, rows in zip(parts, drawn, strict=True)])
+
+    def whitened(self, gradients: Gradients, settings: Settings) -> Gradients:
+        """The gradients with the rows' leading components shrunk.
+
+        A parameter that does not meet the visible units, such as a hidden bias, is a weight on an input of
+        size 1. It is shrunk as a component of variance 1 would be.
+        """
+        if (whitening := self.whitening(settings)) is None:
+            return gradients
+        share, changed = whitening.level.clamp(max=1), Gradients()
+        for name, parameter in self.model.parameters().items():
+            if name in self.model.LAYERS or name == "visible_bias":
+                changed[name] = whitening.gradient(gradients[name])
+            else:
+                changed[name] = share * dense(gradients[name], parameter)
+        return changed
+
     def generative_epochs(self, settings: Settings) -> int:
         """The epochs of contrastive divergence. Any after them train only for classifying."""
         return settings.epochs
@@ -128,6 +171,7 @@ class ContrastiveLearner(Learner):
     def apply(self, gradients: Gradients, rows: int, settings: Settings, time: float) -> None:
         """One step uphill. Biases are not decayed."""
         rate, momentum = rate_at(settings, time), momentum_at(settings, time)
+        gradients = self.whitened(gradients, settings)
         for name, parameter in self.model.parameters().items():
             if not momentum:
                 self.slots.pop(f"velocity.{name}", None)

@@ -71,6 +71,10 @@ CONTRASTIVE = (
     Setting("rate_decay", 0.0, "Rate decay",
             "The share of the epochs, at the end, over which the rate falls to zero.",
             OPTIMISER, (0, 1), live=True, needs_an_end=True, off=0),
+    Setting("whiten", 0, "Whitened components",
+            "Not in the papers: shrink this many leading principal components in each update, which allows a"
+            " higher rate; 0 is off.",
+            OPTIMISER, (0, 1000), off=0),
     Setting("visible", "bernoulli", "Visible units",
             "Bernoulli for values from 0 to 1, Gaussian for standardised values.",
             MODEL, choices=("bernoulli", "gaussian")),

@@ -74,6 +74,7 @@ class HybridRBM(BoltzmannClassifier):
     initial_momentum: float = _DEFAULT.initial_momentum
     momentum_epochs: int = _DEFAULT.momentum_epochs
     weight_decay: float | None = None
+    whiten: int | None = None
     visible: str | None = None
     sample_visible: bool | None = None
     sample_label: bool = _DEFAULT.sample_label

@@ -10,7 +10,7 @@ from rbmcore.training.explanation import ChainStep, Layer
 from rbmcore.training.learner import Labelled
 from rbmcore.ui.graphs import view
 from rbmcore.ui.slow_motion import chain_layers
-from rbmcore.ui.slow_motion.update_parts import Slide, contrast, new_filters, parts
+from rbmcore.ui.slow_motion.update_parts import Slide, contrast, new_filters, parts, whitening
 
 
 def _data_step(trace: Trace) -> ChainStep:
@@ -59,4 +59,5 @@ def slides(trace: Trace, data: Dataset) -> list[Slide]:
         draw = partial(view.show, batch, told.graphs, data, "max(20rem, 52vh)")
         criterion = view.criterion_of(trace.settings)
         found.append(Slide("Graphs", *view.explained(criterion, trace.settings), draw))
-    return found + [tell(trace, data) for tell in (contrast, parts, new_filters)]
+    tellers = [contrast, parts, *[whitening] * (trace.whitening is not None), new_filters]
+    return found + [tell(trace, data) for tell in tellers]

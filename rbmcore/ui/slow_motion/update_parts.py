@@ -1,4 +1,4 @@
-"""The last three slides of slow motion: the update's parts, and the filters that come of them."""
+"""The last slides of slow motion: the update's parts, and the filters that come of them."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -30,6 +30,7 @@ Part = tuple[str, Tensor, Collection[str]]
 """A title, one row a unit, and the kinds of unit that it is about."""
 
 CD, OPTIMISER = ("data", "model"), ("decay", "momentum")
+WHITENING = ("whitening",)
 
 
 def _sums(trace: Trace, names: Collection[str]) -> dict[str, str]:
@@ -75,8 +76,9 @@ def _picture(trace: Trace, data: Dataset, rows: Tensor, groups: Collection[str])
     return mosaic(shown, data, min(each, ACROSS), labels=list(groups)), len(shown)
 
 
-def _draw(trace: Trace, data: Dataset, items: list[Part], caption: str = "") -> None:
-    cells = []
+def _draw(trace: Trace, data: Dataset, items: list[Part], caption: str = "", first: str = "") -> None:
+    """`first` is the HTML of a figure that stands before the parts."""
+    cells = [first] if first else []
     for title, rows, groups in items:
         picture, count = _picture(trace, data, rows, groups)
         total = sum(len(rows[trace.groups[group]]) for group in groups)
@@ -121,9 +123,38 @@ def parts(trace: Trace, data: Dataset) -> Slide:
     for group in trace.groups:
         items.append((told.rule + (f", {group} units" if group else "'s part"), trace.contrastive, [group]))
         items += [(t.title, t.values, [group]) for t in trace.terms.values() if t.title and group in t.latex]
-    names = trace.terms.keys() - OPTIMISER
+    names = trace.terms.keys() - OPTIMISER - {*WHITENING}
     sentence = f"{told.remark} {told.negatives}{_in_this_update(trace, names)}"
     return Slide("Parts", _step(trace, names), sentence, partial(_draw, trace, data, items))
+
+
+def whitening(trace: Trace, data: Dataset) -> Slide:
+    assert trace.whitening is not None
+    directions, figure = trace.whitening.directions, ""
+    if len(directions):
+        shown = fitted_mosaic(array(directions[:UNITS]), data, aspect=1.5)
+        hint = f"{min(len(directions), UNITS)} of {len(directions)}, the strongest first."
+        figure = figure_html("Principal components u", hint, shown, HEIGHT, "")
+    whitened = sum((part for name, part in trace.parts.items() if name not in OPTIMISER), 0 * trace.before)
+    items = [
+        ("The parts' sum", whitened - trace.parts["whitening"], trace.groups),
+        ("Whitened", whitened, trace.groups),
+    ]
+    lines = [
+        rf"\Delta {FILTERS[group]} \leftarrow \Delta {FILTERS[group]} {removed}"
+        for group, removed in _sums(trace, WHITENING).items()
+    ]
+    sentence = (
+        "Not in the papers: the step is shrunk along the training rows' leading principal components $u_i$,"
+        " each in proportion to its variance $e_i$. Those would otherwise drown the finer detail, and force a"
+        " low learning rate."
+    )
+    return Slide(
+        "Whitening",
+        r"\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}",
+        sentence + _in_this_update(trace, WHITENING),
+        partial(_draw, trace, data, items, first=figure),
+    )
 
 
 def new_filters(trace: Trace, data: Dataset) -> Slide:
