@@ -33,7 +33,8 @@ export class MosaicPanel extends Panel {
       extent: () => [this.#pointable, this.data.mosaic?.columns ?? 1],
       point: (index) => {
         this.#pointed = index;
-        this.canvas.style.cursor = index !== null && this.#unit(index) !== null ? "pointer" : "";
+        this.canvas.style.cursor =
+          stage.listeners.onUnit && index !== null && this.#unit(index) !== null ? "pointer" : "";
         this.#report();
         this.repaint();
       },
@@ -69,6 +70,9 @@ export class MosaicPanel extends Panel {
   update(data) {
     const before = this.#pointed === null ? null : this.#unit(this.#pointed);
     if (data.mosaic) colourIn(this.#colours, data.mosaic, this.stage.palettes[data.mosaic.palette]);
+    const { width = 3, height = 2, strips = true } = data.mosaic ?? {};
+    // On a narrow screen the panel is as high as its tiles and their labels.
+    this.root.style.setProperty("--aspect", strips ? "" : String(1 / (height / width + 0.06)));
     super.update(data);
     const tabIndex = this.#pointable ? 0 : -1;
     if (this.canvas.tabIndex !== tabIndex) this.canvas.tabIndex = tabIndex;
@@ -79,7 +83,7 @@ export class MosaicPanel extends Panel {
     const { mosaic } = this.data;
     if (!mosaic) return "";
     const keys = this.#pointable ? " The arrow keys point at one." : "";
-    const enter = mosaic.units.length ? " Enter opens it." : "";
+    const enter = this.stage.listeners.onUnit && mosaic.units.length ? " Enter opens it." : "";
     return `${mosaic.lines} by ${mosaic.columns} ${mosaic.strips ? "strips" : "tiles"}.${keys}${enter}`;
   }
 

@@ -1,7 +1,12 @@
-"""The page of a comparison: the runs' units side by side, above their curves."""
+"""The page of a comparison: a picture of each run side by side, above their curves.
 
-from collections.abc import Sequence
+The lab's side-by-side view is for runs on the same rows. Saved runs may differ in their rows and even their
+dataset, and several seeds count as one, so the curves here are those of the Compare page.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from rbmcore import work
@@ -10,17 +15,20 @@ from rbmcore.offline import own_data
 from rbmcore.offline.page import MOST_BYTES, Page, Table, render
 from rbmcore.offline.recording import Recorder
 from rbmcore.offline.retraining import SavedPast, is_retrained, saved_stops
-from rbmcore.offline.run_page import pictures_from
-from rbmcore.stage.answers import about_unit
+from rbmcore.offline.run_page import PICTURES, pictures_from
+from rbmcore.stage import examples
+from rbmcore.stage.answers import about_row, about_unit
+from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.curves import axis_from_zero, percent_axis
-from rbmcore.stage.scene import Answer, Curves, Layout, Line, Score, Status, across, down
+from rbmcore.stage.lab_view import MAP, SWAP, TITLES, swapped_classes
+from rbmcore.stage.scene import Answer, ClassMap, Curves, Layout, Line, Score, Status, across, down
 from rbmcore.store import RunStore
 from rbmcore.viz import comparison
 from rbmcore.viz.comparison import Group
 from rbmcore.viz.filters import Panel, filter_panels, first_units_panel
 from rbmcore.viz.units import WEIGHTS
 
-MOST_PICTURED, UNITS, WIDTH = 5, 48, 3.8
+MOST_PICTURED, UNITS, WIDTH = 5, 48, 4.4
 """How many runs have a picture, of how many units, and all those pictures' width over their height."""
 
 
@@ -30,20 +38,53 @@ class Side(NamedTuple):
     group: Group
     frame: Frame | None
     """None where its weights must not be shown."""
-    with_rows: bool
+    carryover: Carryover
 
 
-def _picture(sides: Sequence[Side], place: int, show: str) -> Panel:
-    """A unit's number on the page is its own times the count of runs, plus its run's place."""
-    (group, frame, _), aspect = sides[place], min(WIDTH / len(sides), 2)
-    if frame is None:
-        return own_data.LEFT_OUT._replace(title=group.label, colour=group.colour)
+Painter = Callable[[Frame, Carryover, float], Panel | ClassMap]
+"""Draws a run in a room of that width over height."""
+
+
+def _units(show: str, frame: Frame, _: Carryover, aspect: float) -> Panel:
     if frame.unit_groups:
-        title, _, _, picture = filter_panels(frame, show=show, aspect=aspect)[0]
-    else:
-        title, _, _, picture = first_units_panel(frame, UNITS, show, aspect)
-    picture = picture and replace(picture, units=tuple(len(sides) * unit + place for unit in picture.units))
-    return Panel(group.label, f"Epoch {frame.epoch:.4g}. {title}.", group.colour, picture)
+        return filter_panels(frame, show=show, aspect=aspect)[0]
+    return first_units_panel(frame, UNITS, show, aspect)
+
+
+def _swap(frame: Frame, _: Carryover, aspect: float) -> Panel:
+    classes = swapped_classes(frame, None)
+    return examples.swap_panel(frame, max(int((len(classes) + 1) / aspect), 2), classes, with_rebuilds=False)
+
+
+def _painters(lasts: Sequence[Frame], show: str, with_rows: bool) -> dict[str, Painter]:
+    """By their views' titles."""
+    if not with_rows:
+        return {PICTURES[WEIGHTS]: partial(_units, WEIGHTS)}
+    found: dict[str, Painter] = {title: partial(_units, name) for name, title in pictures_from(show).items()}
+    if any(frame.unit_groups for frame in lasts):
+        found[TITLES[SWAP]] = _swap
+    return found | {TITLES[MAP]: lambda frame, carryover, _: examples.map_panel(frame, carryover)}
+
+
+def _picture(sides: Sequence[Side], place: int, paint: Painter) -> Panel | ClassMap:
+    """A unit's or a row's number on the page is its own times the count of runs, plus its run's place."""
+
+    def renumbered(numbers: Sequence[int]) -> tuple[int, ...]:
+        return tuple(len(sides) * number + place for number in numbers)
+
+    group, frame, carryover = sides[place]
+    if frame is None:
+        return Panel(group.label, own_data.SOME_LEFT_OUT, group.colour, None)
+    panel = paint(frame, carryover, min(WIDTH / len(sides), 2))
+    panel = panel._replace(
+        title=group.label, hint=f"Epoch {frame.epoch:.4g}. {panel.title}.", colour=group.colour
+    )
+    if isinstance(panel, ClassMap):
+        return panel._replace(rows=[*renumbered(panel.rows)])
+    tiles = panel.mosaic
+    return panel._replace(
+        mosaic=tiles and replace(tiles, units=renumbered(tiles.units), rows=renumbered(tiles.rows))
+    )
 
 
 def _lines(groups: Sequence[Group], metrics: Sequence[str], epoch: float) -> list[Line]:
@@ -56,39 +97,33 @@ def _lines(groups: Sequence[Group], metrics: Sequence[str], epoch: float) -> lis
     return lines
 
 
-def _add_stop(
-    recorder: Recorder, groups: Sequence[Group], sides: Sequence[Side], epoch: float, shows: dict[str, str]
-) -> None:
+def _charts_and_status(groups: Sequence[Group], epoch: float) -> tuple[Layout, Status]:
     runs = [run for group in groups for run in group.runs]
     end = max(max(run.epoch for run in runs), 1)
     marks = sorted({(float(at), name) for run in runs for name, at in run.milestones.items()})
     accuracy, norms = _lines(groups, ["accuracy"], epoch), _lines(groups, ["norm", "relevant_norm"], epoch)
-    seeds = "Several seeds give their mean." if len(runs) > len(groups) else ""
+    seeds = "Several seeds give their mean." * (len(runs) > len(groups))
+    hybrids = "A hybrid's is that of its relevant units." * ("relevant_norm" in comparison.metrics_of(runs))
     title = comparison.metric_title("accuracy", runs).removesuffix(" (%)")
     charts = across(
         Curves(title, seeds, accuracy, marks, end, percent_axis(accuracy)),
-        Curves(
-            "Mean feature norm",
-            "A hybrid's is that of its relevant units.",
-            norms,
-            marks,
-            end,
-            axis_from_zero(norms),
-        ),
+        Curves("Mean feature norm", hybrids, norms, marks, end, axis_from_zero(norms)),
     )
-    layouts: dict[str, Layout] = {
-        title: down(across(*(_picture(sides, at, show) for at in range(len(sides)))), charts, shares=(1.2, 1))
-        for show, title in shows.items()
-    }
-    scores = [Score(line.name, f"{line.points[-1][1]:.1f} %") for line in accuracy]
+    scores = [Score(line.name.partition(":")[0], f"{line.points[-1][1]:.1f} %") for line in accuracy]
     badge = " ".join(comparison.additions_notes(groups))
-    status = Status(epoch, f"Epoch {epoch:.4g} of {end:.4g}", share=epoch / end, scores=scores, badge=badge)
+    return charts, Status(epoch, f"Epoch {epoch:.4g} of {end:.4g}", scores=scores, badge=badge)
 
-    def describe(number: int) -> Answer | None:
-        _, frame, with_rows = sides[number % len(sides)]
-        return frame and about_unit(frame, number // len(sides), with_rows=with_rows, can_open=False)
 
-    recorder.add(status, layouts, describe, None)
+def _about_unit(sides: Sequence[Side], with_rows: bool, number: int) -> Answer | None:
+    frame = sides[number % len(sides)].frame
+    return frame and about_unit(frame, number // len(sides), with_rows=with_rows, can_open=False)
+
+
+def _about_row(sides: Sequence[Side], number: int) -> Answer | None:
+    """No view here has both rows and units, so there is nothing to light up."""
+    _, frame, carryover = sides[number % len(sides)]
+    answer = about_row(frame, number // len(sides), carryover) if frame else None
+    return answer and answer._replace(activity=None)
 
 
 def comparison_page(
@@ -97,23 +132,31 @@ def comparison_page(
     """A group of seeds is pictured by its first run. `with_rows` matters for the user's own data alone."""
     pictured = [group.runs[0] for group in groups[:MOST_PICTURED]]
     pasts = [SavedPast(store, saved.id, is_retrained(pictured)) for saved in pictured]
+    carryovers = [Carryover() for _ in pasts]
     has_own = any(past.last.data.is_own for past in pasts)
-    shows = pictures_from(show) if with_rows or not has_own else {WEIGHTS: pictures_from(WEIGHTS)[WEIGHTS]}
+    with_rows = with_rows or not has_own
+    painters = _painters([past.last for past in pasts], show, with_rows)
     end = max(run.epoch for group in groups for run in group.runs)
     recorder, is_whole = Recorder(), True
     for epoch in work.steps(sorted({*saved_stops(pictured), end})):
         sides = []
-        for group, past in zip(groups, work.steps(pasts), strict=False):
-            frame, is_open = past.frame_at(epoch), with_rows or not past.last.data.is_own
-            sides.append(Side(group, frame if is_open else own_data.shareable(frame), is_open))
+        for group, past, carryover in zip(groups, pasts, carryovers, strict=False):
+            frame = past.frame_at(epoch)
+            is_shown = with_rows or not frame.data.is_own
+            sides.append(Side(group, frame if is_shown else own_data.shareable(frame), carryover))
         is_whole &= all(side.frame for side in sides)
-        _add_stop(recorder, groups, sides, epoch, shows)
-    contents = "It holds the curves, the weights, and example rows of the catalogue's datasets."
-    if has_own:
-        contents = own_data.WITH_ROWS if with_rows else own_data.NO_ROWS
-        contents += "" if is_whole else f" {own_data.SOME_LEFT_OUT}"
-    differences = comparison.differences(groups)
+        charts, status = _charts_and_status(groups, epoch)
+        layouts = {
+            title: down(
+                across(*(_picture(sides, at, paint) for at in range(len(sides)))), charts, shares=(1.2, 1)
+            )
+            for title, paint in painters.items()
+        }
+        rows = partial(_about_row, sides) if with_rows else None
+        recorder.add(status, layouts, partial(_about_unit, sides, with_rows), rows)
     names = ", ".join(dict.fromkeys(run.data.name for group in groups for run in group.runs))
+    contents = own_data.contents(has_own, with_rows, is_whole)
+    differences = comparison.differences(groups)
     html = render(
         "run.html",
         title=f"A comparison on {names}",

@@ -27,6 +27,13 @@ WITH_ROWS = (
 SOME_LEFT_OUT = "Weights from which training rows could be rebuilt are left out."
 
 
+def contents(is_own: bool, with_rows: bool, has_all_weights: bool) -> str:
+    """What a page holds of the data, for its foot and for whoever exports it."""
+    if not is_own:
+        return "It holds the curves, the weights, and example rows of public data."
+    return (WITH_ROWS if with_rows else NO_ROWS) + ("" if has_all_weights else f" {SOME_LEFT_OUT}")
+
+
 def _shareable_file(frame: Frame, model: Model) -> ModelFile | None:
     x, y = frame.task.train
     unlabelled = frame.task.unlabelled

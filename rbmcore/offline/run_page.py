@@ -43,10 +43,7 @@ def _page(title: str, settings: Settings, frames: Iterable[Frame], show: str, wi
             recorder.add_frame(shared or frame, {PICTURES[WEIGHTS]: view}, with_rows=False)
     drawing = embedded(sketchpad(frame)) if shared and can_draw(frame) else ""
     recording = recorder.recording(MOST_BYTES - len(drawing))
-    contents = f"It holds the curves, the weights, and example rows of the dataset {frame.data.name}."
-    if frame.data.is_own:
-        contents = own_data.WITH_ROWS if with_rows else own_data.NO_ROWS
-        contents += "" if is_whole else f" {own_data.SOME_LEFT_OUT}"
+    contents = own_data.contents(frame.data.is_own, with_rows, is_whole)
     used = [(SETTINGS[name].title, as_text(value)) for name, value in settings.used().items()]
     html = render(
         "run.html",

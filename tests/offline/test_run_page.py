@@ -30,7 +30,7 @@ def short(data, method, **changes):
 def test_a_page_shows_the_saved_weights_and_scores(cli, digits, tmp_path):
     run = kept(RunStore(), digits, "hybrid", epochs=2, name="mine").run
     outcome = cli("runs", "export", "mine", tmp_path / "page.html")
-    assert outcome.status == 0 and "example rows of the dataset digits" in outcome.err
+    assert outcome.status == 0 and "example rows of public data" in outcome.err
     recorded = Recorded((tmp_path / "page.html").read_text("utf-8"))
     assert recorded.epochs == [0, 1, 2]
     frame = recorded.frame()
