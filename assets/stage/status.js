@@ -45,7 +45,7 @@ export class Status {
     this.#bar.style.transform = `scaleX(${status.share})`;
     setText(this.#invitation, status.invitation);
     setText(this.#additions, status.badge);
-    setText(this.#rewoundTo, `The pictures are from epoch ${rewound ?? 0}`);
+    setText(this.#rewoundTo, rewound === null ? "" : `The pictures are from epoch ${rewound}`);
     this.#badge.hidden = !status.badge;
     this.rewound.hidden = rewound === null;
     this.branch.hidden = !canBranch;

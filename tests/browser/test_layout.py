@@ -15,7 +15,7 @@ def check_that_all_is_in_view(page):
     for part in [button(page, "Play"), *canvases.all()]:
         expect(part).to_be_in_viewport(ratio=0.999)
     for name in SLIDERS:
-        expect(page.get_by_role("slider", name=name)).to_be_in_viewport()
+        expect(page.get_by_test_id("stSlider").filter(has_text=name)).to_be_in_viewport(ratio=0.8)
     expect(page.get_by_test_id("stTopNavSection").filter(visible=True).last).to_contain_text("Data")
     for row in ("player", "view-controls"):
         assert page.locator(f".st-key-{row}").bounding_box()["height"] < 50

@@ -8,7 +8,8 @@ from rbmcore.lessons.lesson import find_lessons
 FITS = f"""() => {{
   const box = element => element.getBoundingClientRect();
   const panels = [...{STAGE}.querySelectorAll("figure canvas")].map(box);
-  const controls = [...document.querySelectorAll(".st-key-lesson-controls > div, .st-key-lessons button")].map(box);
+  const selector = ".st-key-lesson-controls > div, .st-key-lessons button";
+  const controls = [...document.querySelectorAll(selector)].map(box);
   return panels.length >= 3 && panels.every(box => box.height >= 120)
     && [...panels, ...controls].every(box => box.bottom <= innerHeight && box.right <= innerWidth);
 }}"""
