@@ -32,6 +32,7 @@ def test_a_visitor_with_no_runs_opens_a_model_file_and_downloads_its_answers(vis
     expect(page.get_by_text("A table with these 4 columns")).to_be_visible()
     drop(page, 1, "new.csv", rows.to_csv(index=False).encode())
     expect(page.get_by_text("1 with a missing value filled")).to_be_visible()
+    expect(page.locator('[aria-label="Download as CSV"]')).to_have_css("display", "none")
     with page.expect_download() as download:
         button(page, "CSV").first.click()
 

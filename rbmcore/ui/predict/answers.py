@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from rbmcore.errors import InputError
+from rbmcore.paths import asset
 from rbmcore.store.trained_model import TrainedModel
 from rbmcore.ui.downloads import export_rows
 from rbmcore.ui.markup import heading_html
@@ -86,4 +87,7 @@ def _table(table: pd.DataFrame) -> None:
     height = ROW_HEIGHT * (min(len(table), ROWS_IN_VIEW) + 1) + 8
     shown = table.iloc[:SHOWN_ROWS][order[:SHOWN_COLUMNS]]
     shown = shown.assign(**{name: shown[name].map({True: "⚠ yes", False: ""}) for name in marks})
-    st.dataframe(shown, hide_index=True, height=height, row_height=ROW_HEIGHT, column_config=columns)
+    st.html(asset("answers.css"))
+    st.container(key="answers").dataframe(
+        shown, hide_index=True, height=height, row_height=ROW_HEIGHT, column_config=columns
+    )
