@@ -33,7 +33,7 @@ def run() -> Iterator[Row]:
         (x, y), *held_out = ([part.numpy() for part in rows] for rows in (task.train, task.validation, test))
         model = SubspaceRBM(
             500, criterion=criteria[name], lam=lam, dip=60, epochs=80, sample_visible=True, random_state=seed
-        )
+        ).set_params(k1=5, k2=100, batch_size=100, init_std=0.01, centre=False, rate_decay=0)  # the preset's
         nearest = KNeighborsClassifier(1).fit(model.fit_transform(x, y), y)
         return [100 * nearest.score(model.transform(rows), labels) for rows, labels in held_out]
 

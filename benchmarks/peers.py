@@ -55,7 +55,7 @@ def _bare_products(x: torch.Tensor) -> None:
 def run() -> Iterator[Row]:
     x, _ = mnist_rows(ROWS)
     tensor = torch.from_numpy(x)
-    ours = RBM(UNITS, epochs=EPOCHS, batch_size=BATCH, cd_steps=1, device="cpu", random_state=0)
+    ours = RBM(UNITS, epochs=EPOCHS, batch_size=BATCH, cd_steps=1, centre=False, device="cpu", random_state=0)
     sampling = RBM(**ours.get_params() | {"sample_visible": True})
     peers: dict[str, Callable[[], object]] = {
         "sklearn": lambda: BernoulliRBM(UNITS, batch_size=BATCH, n_iter=EPOCHS, random_state=0).fit(x),
