@@ -87,7 +87,7 @@ def _filters(given: Material) -> list[AnyPanel]:
 
 def _swap(given: Material) -> list[AnyPanel]:
     classes = class_pages(given.first.data.n_classes)[0]
-    count = min(max(round((len(classes) + 1) / given.aspect), 2), MAX_CLASSES)
+    count = min(max(round(0.7 * (len(classes) + 1) / given.aspect), 2), MAX_CLASSES)
 
     def draw(frame: Frame) -> Panel:
         return examples.swap_panel(frame, count, classes, with_rebuilds=False)

@@ -29,7 +29,7 @@ MODES = {"draw": "Draw", "pick": "Pick and damage"}
 OFFERED, NEIGHBOURS, MAX_BARS, MAX_LISTED_COLUMNS = 20, 6, 12, 300
 CALIBRATED = 0.0
 TEMPERATURES = (CALIBRATED, 0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
-HEIGHT = "6rem"
+HEIGHT = "7rem"
 
 
 def pick_row(inspected: InspectedRun) -> int:
