@@ -139,7 +139,8 @@ class EvaluationPlan:
     def settings(self, rows: Dataset, method: str, repeat: int = 0) -> Settings:
         """For one of our methods. It trains on all of a split's `rows`, whatever its preset says."""
         fixed = {"n_train": 0, "n_labelled": 0, "validation": 0, "seed": self.seed_of(repeat)}
-        changes = ({REMEDY: True} if self.weighs_classes(method) else {}) | self.changes.get(method, {})
+        changes: dict[str, Any] = {REMEDY: True} if self.weighs_classes(method) else {}
+        changes |= self.changes.get(method, {})
         if self.rules_of_format_1 and "full_supervised_step" in settings_of(method):
             changes["full_supervised_step"] = False
         if "device" in changes:

@@ -14,6 +14,7 @@ RANGE_POINTS, MAX_VALUES = 5, 1000
 NOT_SWEPT = {
     "seed": "Repeat each trial over seeds instead (--seeds).",
     "validation": "It decides the rows that trials are scored on, so they could not be compared.",
+    "finetune_keep": "Picking the best epoch would use the rows that score the trial.",
     "device": "It is not a property of the model.",
 }
 FORMS = "Write a list (0.1,0.5,1), a range (10:50), steps (10:50:10) or a log range (0.01:10:log)."

@@ -69,8 +69,14 @@ class Plan:
 
     @classmethod
     def of(cls, base: Settings, vary: Mapping[str, str], **options: Any) -> "Plan":
-        """From each swept setting's values as text, such as `{"lam": "0.01:10:log"}`."""
-        return cls(base, tuple(parse_axis(base.method, name, text) for name, text in vary.items()), **options)
+        """From each swept setting's values as text, such as `{"lam": "0.01:10:log"}`.
+
+        Fine-tuning keeps its last epoch, since picking the best would use the rows that score the trial.
+        """
+        axes = _parse_axes(base, vary)
+        if base.used().get("finetune_epochs") or "finetune_epochs" in vary:
+            base = base.changed({"finetune_keep": "last"})
+        return cls(base, axes, **options)
 
     @property
     def names(self) -> list[str]:
@@ -153,8 +159,6 @@ class Plan:
             {axis.name: axis.values[0 if axis.name == "epochs" else -1] for axis in self.axes}
         )
         warning = METHODS[extreme.method].learner.advice(extreme)
-        if not warning and extreme.used().get("finetune_epochs"):
-            warning = "Fine-tuning keeps its best epoch on the rows that score the trial, which flatters it."
         return warning and f"In some trials: {warning}"
 
     def warnings(self, data: Dataset, *, as_flags: bool = False) -> list[str]:
@@ -178,7 +182,12 @@ class Plan:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Plan":
         options = dict(record)
-        return cls.of(Settings(**options.pop("base")), options.pop("vary"), **options)
+        base, vary = Settings(**options.pop("base")), options.pop("vary")
+        return cls(base, _parse_axes(base, vary), **options)
+
+
+def _parse_axes(base: Settings, vary: Mapping[str, str]) -> tuple[Axis, ...]:
+    return tuple(parse_axis(base.method, name, text) for name, text in vary.items())
 
 
 def shared_epochs(settings: Settings) -> int:

@@ -86,6 +86,7 @@ class HybridRBM(BoltzmannClassifier):
     relevant_bias: float | None = None
     irrelevant_bias: float | None = None
     finetune_epochs: int = _DEFAULT.finetune_epochs
+    finetune_keep: str = _DEFAULT.finetune_keep
     finetune_rate: float = _DEFAULT.finetune_rate
     finetune_temperature: float = _DEFAULT.finetune_temperature
     finetune_dropout: float = _DEFAULT.finetune_dropout

@@ -87,7 +87,7 @@ class HybridLearner(ContrastiveLearner):
             and "adam_steps" in self.notes
             and time >= self.planned_epochs(settings)
         ):
-            self._end_fine_tuning()
+            self._end_fine_tuning(settings)
 
     def _resume_generating(self) -> None:
         """Undo any fine-tuning: its weights no longer suit the irrelevant units."""
@@ -168,7 +168,7 @@ class HybridLearner(ContrastiveLearner):
         if "adam_steps" not in self.notes:
             self.notes["generative_until"] = self.generative_epochs(settings)
             self._keep("generative")
-            self._remember_if_best()  # the generative model is a candidate too
+            self._remember_if_best(settings)  # the generative model is a candidate too
         step = self.notes["adam_steps"] = self.notes.get("adam_steps", 0) + 1
         x = batch.x
         if settings.finetune_dropout:  # a hidden input takes the value that the weights see as zero
@@ -188,8 +188,8 @@ class HybridLearner(ContrastiveLearner):
                 parameter, gradient, self.slot("mean", name), self.slot("square", name), step=step, rate=rate
             )
 
-    def _remember_if_best(self) -> None:
-        if self.task.validation is None:
+    def _remember_if_best(self, settings: Settings) -> None:
+        if self.task.validation is None or settings.finetune_keep == "last":
             return
         error = error_rate(self.model, *self.task.validation)
         if error <= self.notes.get("best_error", 1):
@@ -204,17 +204,17 @@ class HybridLearner(ContrastiveLearner):
         for name in FINE_TUNED:
             self.model.parameters()[name].copy_(self.slot(kind, name))
 
-    def _end_fine_tuning(self) -> None:
-        self._remember_if_best()
+    def _end_fine_tuning(self, settings: Settings) -> None:
+        self._remember_if_best(settings)
         if "best_error" in self.notes:
             self._go_back_to("best")
 
     def end_epoch(self, settings: Settings, epochs_done: int) -> None:
         if epochs_done > self.generative_epochs(settings):
             if epochs_done < self.planned_epochs(settings):
-                self._remember_if_best()
+                self._remember_if_best(settings)
             else:
-                self._end_fine_tuning()
+                self._end_fine_tuning(settings)
         elif settings.patience and self.may_stop(settings, epochs_done):
             error = error_rate(self.model, *self.task.train)
             if error < self.notes.get("lowest_error", 2):

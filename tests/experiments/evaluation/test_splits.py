@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -64,3 +65,35 @@ def test_a_group_is_on_one_side_of_a_split_and_of_a_rivals_folds(digits):
     folds = rivals.tuning_folds(rows.y_train, 0, rows.train_groups)
     assert len(folds) == 3
     assert not any(set(rows.train_groups[train]) & set(rows.train_groups[held]) for train, held in folds)
+
+
+def test_filling_and_categories_come_from_a_splits_training_rows(tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.normal(size=60), "c": [*"xyz"] * 20, "label": [*"pq"] * 30})
+    table.loc[::7, "a"] = np.nan
+    table.to_csv(tmp_path / "t.csv", index=False)
+    data = load_dataset(tmp_path / "t.csv", missing="fill")
+    raw = data.x_raw.copy()
+    raw[dealt(data, 1)[2]] = 1000, 3  # a value that would move the median, and a fourth category
+    np.testing.assert_array_equal(
+        repeat_data(replace(data, x_raw=raw), 1).x_train, repeat_data(data, 1).x_train
+    )
+
+
+@pytest.mark.parametrize("kind", ["copies", "patients"])
+def test_coin_tosses_score_as_coin_tosses(cli, tmp_path, kind):
+    random, who = np.random.default_rng(0), np.repeat(np.arange(300), 3)
+    table = pd.DataFrame(random.normal(size=(300, 6))[who]).add_prefix("f")
+    if kind == "patients":
+        table = (table + random.normal(0, 0.01, table.shape)).assign(patient_id=who)
+    table.assign(label=random.choice(["a", "b"], 300)[who]).to_csv(path := tmp_path / "t.csv", index=False)
+
+    def result(*words):
+        return json.loads(cli(*words, "--dataset", path, "--json").out)
+
+    run = result("train", "--method", "nn")
+    evaluation = result("evaluate", "--methods", "nn", "--repeats", 1, "--workers", 1)
+    sweep = result("sweep", "--method", "pca", "--vary", "n_components=6", "--folds", 3, "--workers", 1)
+    scores = [run["test_accuracy"], run["validation_accuracy"], evaluation["results"][0]["accuracy"]]
+    assert max(*scores, *sweep["best"]["scores"]) < 0.7
+    assert result("train", "--method", "nn", "--group", "none")["test_accuracy"] > 0.9

@@ -260,7 +260,16 @@ def test_a_hybrid_trial_keeps_the_start_of_its_fine_tuning(digits):
     sweep, store = swept(digits, {"finetune_epochs": "2"}, base=tiny(digits, "hybrid")), RunStore()
     saved = store.read(models.keep_trial(sweep, sweep.trials()[0], store))
     assert [point.epoch for point in saved.checkpoints] == [8]
-    assert "flatters" in sweep.plan.advice()
+
+
+def test_the_rows_that_score_a_trial_pick_no_epoch_of_its_fine_tuning(digits):
+    base = tiny(digits, "hybrid", finetune_rate=1, finetune_temperature=0.01)  # which does harm
+    sweep = swept(digits, {"finetune_epochs": "0,2"}, base=base)
+    without, harmed = (trial.score for trial in sweep.trials())
+    stored = Plan.from_record(sweep.plan.record() | {"base": vars(base)})  # as a sweep of 0.1 has it
+    assert (
+        harmed < without <= Run(digits, stored.settings({"finetune_epochs": 2})).train().validation_accuracy()
+    )
 
 
 def test_too_few_swept_epochs_for_dip_get_a_warning(digits):
