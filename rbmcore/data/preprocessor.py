@@ -40,6 +40,8 @@ class NewRows:
     """What was ignored or converted, a sentence each."""
     filled: NDArray[np.bool_]
     """Whether each row had a missing value, which was filled."""
+    far_out: NDArray[np.bool_]
+    """Whether each row had a value a whole training range too large or small, which was clipped."""
 
 
 @dataclass(frozen=True)
@@ -159,8 +161,8 @@ class Preprocessor:
         notes = list(table.notes)
         rows = raw_rows(table, match_roles(table, fitted, self.class_names, options, notes), fitted, notes)
         rows = checked(rows, options, fitted, is_training=False)
-        x = model_rows(rows.x, fitted, "new", notes)
+        x, far_out = model_rows(rows.x, fitted, "new", notes)
         if fitted.scaling.kind == "pixels" and not table.are_pixels and 0 < x.max() <= 1 / 254:
             notes.append("Raw pixels run to 255, but none is above 1. For scaled rows, pass scaled=True.")
         ids, filled = tuple(map(str, rows.ids)), rows.x.isna().any(axis=1).to_numpy()
-        return NewRows(x, ids, str(rows.ids.name), tuple(dict.fromkeys(notes)), filled)
+        return NewRows(x, ids, str(rows.ids.name), tuple(dict.fromkeys(notes)), filled, far_out)

@@ -125,7 +125,8 @@ class TrainedModel(ModelFile):
             raise InputError(
                 "This model cannot tell unfamiliar rows: it is from RBM Lab 0.1, or had too few rows."
             )
-        return self.familiarity.unfamiliar(self.read(rows, **options).x)
+        read = self.read(rows, **options)
+        return self.familiarity.unfamiliar(read.x) | read.far_out
 
     def prediction_table(self, rows: Any, *, as_text: bool = False, **options: Any) -> pd.DataFrame:
         """Each row's id, its `prediction`, any `p_CLASS`, and whether it is `unfamiliar` or was `filled`.

@@ -33,8 +33,7 @@ def test_upload_preview_train_and_survive_a_bad_file(visit, tmp_path):
     page.get_by_role("button", name="Remove huge.csv").click()
     page.get_by_role("button", name="Train in the lab").click()
     expect(page.locator(".status")).to_contain_text(UNDER_WAY)
-    expect(page.locator(".mosaic.strips .columns").first).to_contain_text("ridges")
-    expect(page.locator(".mosaic.strips .rows").first).to_contain_text(AWKWARD)
+    expect(page.get_by_text("recall by class")).to_contain_text(AWKWARD)
 
     go_to(page, "Your data")
     upload(page, "holed.csv", table.replace(";4;cockle", ";;cockle", 1))
@@ -43,4 +42,4 @@ def test_upload_preview_train_and_survive_a_bad_file(visit, tmp_path):
 
     page.get_by_role("link", name="Lab").first.click()
     expect(page.locator(".status")).to_contain_text(UNDER_WAY)
-    expect(page.get_by_text("rows of _my_ shells.csv")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Dataset")).to_have_value("Yours: _my_ shells.csv")

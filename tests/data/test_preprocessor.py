@@ -185,3 +185,8 @@ def test_a_code_is_known_by_its_value_too(save):
     table = [["a", "b", "label"], *([f"00{at % 3}", at / 3, at % 2] for at in range(20))]
     data = load_dataset(path := save(table), categorical="a")
     assert raw(data, pd.read_csv(path)) == raw(data, path)
+
+
+def test_a_value_that_clipping_would_hide_is_marked(save):
+    data = load_dataset(save([["a", "label"], *([at / 2, at % 2] for at in range(21))]), scaling="minmax")
+    assert stored(data).read([[5], [11], [4000], [-50]]).far_out.tolist() == [False, False, True, True]

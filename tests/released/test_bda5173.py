@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from rbmcore import load_model
-from rbmcore.data.storage import open_dataset
+from rbmcore.data.storage import dataset_key, open_dataset
 from rbmcore.experiments.evaluation.stored import Evaluation
 from rbmcore.experiments.sweeps.models import keep_trial
 from rbmcore.experiments.sweeps.sweep import Sweep, find_sweep
@@ -42,6 +42,7 @@ def test_a_run_opens_and_resumes_to_the_same_weights(cli, facts, name):
 def test_a_zip_and_an_upload_keep_their_unlabelled_rows(cli, facts, monkeypatch):
     upload = open_dataset(next(Path("home/uploads").iterdir()))
     assert {"fingerprint": upload.fingerprint, "n_unlabelled": len(upload.x_unlabelled)} == facts["upload"]
+    assert Path("home/uploads", dataset_key(upload)).is_dir()
     monkeypatch.setenv("RBMCORE_HOME", "elsewhere")
     run_id = succeeded(cli("runs", "import", "unlabelled.zip")).strip()
     assert_weights(load(run_id).train(measure=False), "unlabelled", "end")

@@ -82,8 +82,8 @@ def assemble(table: RawTable, options: ReadOptions, test: Any = None, unlabelled
     classes = table.class_names or classes
     if untested := [classes[at] for at in np.setdiff1d(y, y_test)]:
         notes.append(f"Classes with no test rows: {listed(untested)}.")
-    x_test = model_rows(held.x, fitted, "test", notes)
-    x_unlabelled = model_rows(pd.concat(more), fitted, "unlabelled", notes) if more else None
+    x_test = model_rows(held.x, fitted, "test", notes)[0]
+    x_unlabelled = model_rows(pd.concat(more), fitted, "unlabelled", notes)[0] if more else None
     if x_unlabelled is not None:
         notes.append(f"Unlabelled rows, which are never test rows: {len(x_unlabelled):,}.")
 

@@ -124,7 +124,8 @@ def _have_units(texts: Collection[str]) -> bool:
 def is_id_name(column: str) -> bool:
     """Whether a name ends like an id's or a counter's, as "customerID", "Sample no" and "#" do."""
     words = _words_in(column)
-    return column == "#" or bool(set(words[-1:]) & (_ID_WORDS | _COUNTER_WORDS)) or words[:1] == ["id"]
+    endings = (_ID_WORDS | _COUNTER_WORDS) - {"index" if len(words) > 1 else ""}  # a heat index is none
+    return column == "#" or bool(endings.intersection(words[-1:])) or words[:1] == ["id"]
 
 
 def names_people(column: str) -> bool:

@@ -73,15 +73,22 @@ def scaled(x: NDArray[Any], fitted: Preprocessing) -> Rows:
     return rows
 
 
-def model_rows(x: pd.DataFrame, fitted: Preprocessing, whose: str, notes: list[str]) -> Rows:
-    """Rows that had no part in the fit, in the model's units. A note counts the values far out of range."""
-    rows = scaled(encoded := encode(x, fitted, whose, notes), fitted)
+def model_rows(
+    x: pd.DataFrame, fitted: Preprocessing, whose: str, notes: list[str]
+) -> tuple[Rows, NDArray[np.bool_]]:
+    """Rows that had no part in the fit, in the model's units. A note counts the values far out of range.
+
+    The second result marks the rows in which clipping hid a value a whole training range too far out.
+    """
+    rows, far_out = scaled(encoded := encode(x, fitted, whose, notes), fitted), np.zeros(len(x), bool)
     if fitted.scaling.kind in BOUNDED:
-        if count := np.count_nonzero(abs(fitted.scaling.apply(encoded, clip=False) - 0.5) > 0.5):
+        beyond = abs(fitted.scaling.apply(encoded, clip=False) - 0.5) - 0.5
+        far_out = (beyond > 1).any(axis=1)
+        if count := np.count_nonzero(beyond > 0):
             notes.append(f"{count:,} {whose} values beyond the training range were clipped to 0..1.")
     elif whose == "new" and fitted.scaling.kind != "none" and (count := np.count_nonzero(abs(rows) > 10)):
         notes.append(f"Values over ten deviations from the training mean: {count:,}. Check their units.")
-    return rows
+    return rows, far_out
 
 
 def as_numbers(x: pd.DataFrame, fitted: Preprocessing) -> NDArray[np.float64]:

@@ -82,11 +82,13 @@ def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> 
     used = [column for column, kind in kinds.items() if kind in ("numbers", "categories")] or list(kinds)
     first, last, inner = used[0], used[-1], [column for column in used[1:-1] if kinds[column] == "numbers"]
     counts = {end: table.cells(end).value_counts() for end in (first, last)}
+    # The ends that could hold classes, then those unlike the inner columns, of few values, and of two.
     ends = [end for end in counts if len(counts[end]) > 1 and not looks_measured(counts[end])]
     unlike = [end for end in ends if not inner or not _is_like(table, end, counts[end], inner, end == last)]
     few = [end for end in ends if len(counts[end]) <= 10 and (end in unlike or len(inner) < 14)]
     yes_or_no = [end for end in few if counts[end].iloc[:2].sum() >= 0.95 * len(table.numbers)]
     words, groups = _word_columns(table, kinds, may_be_sparse), one_hot_ends(table, used)
+    in_groups = {column for group in groups for column in group}
 
     for names in LABEL_NAMES:
         if named := [column for column in kinds if bare(column) in names]:
@@ -103,15 +105,12 @@ def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> 
     if len(words) == len(used) >= 8 and yes_or_no == [last]:
         return [[last]]
     if words in ([last], [*kinds][-1:]):  # the custom, which only a yes-or-no first column puts in doubt
-        numbers, groups = [end for end in yes_or_no if not any(end in group for group in groups)], []
+        numbers, groups = [end for end in yes_or_no if end not in in_groups], []
     elif words or groups:
-        is_last_repeated = last in unlike and 10 * len(counts[last]) <= len(table.numbers)
-        numbers = [
-            end
-            for end in ends
-            if (end in few and (words or end in unlike)) or (end == last and is_last_repeated)
-        ]
-        numbers = [end for end in numbers if not any(end in group for group in groups)]
+        numbers = [end for end in few if words or end in unlike]
+        if last in (ends if len(inner) < 14 else unlike) and 10 * len(counts[last]) <= len(table.numbers):
+            numbers.append(last)  # such as a count of many values, which each recur
+        numbers = [end for end in numbers if end not in in_groups]
     else:
         repeating = [end for end in ends if (counts[end] == 1).sum() < 2]
         numbers = repeating if len(repeating) == 1 else unlike or ends

@@ -39,46 +39,31 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
 
     kinds = {column: columns.kind_of(table, column) for column in columns.filled_columns(table)}
     used = [column for column in kinds if column not in ignored]
-    open_ = [column for column in kinds if column not in {*label, *included, *forced}]
-    shared = [column for column in open_ if columns.is_repeating_id(table, column, kinds[column])]
-    ids = [
-        c for c in open_ if c in (group, *shared) or columns.is_row_id(table, c, kinds[c], [c] == used[:1])
-    ]
-    if not label and len(others := {c: kinds[c] for c in used if c not in ids}) > 1:
+    undecided = [column for column in kinds if column not in {*label, *included, *forced}]
+    repeating = [column for column in undecided if columns.is_repeating_id(table, column, kinds[column])]
+    ids = [c for c in undecided if c in repeating or columns.is_row_id(table, c, kinds[c], c in used[:1])]
+    # A last column of speakers, say, or of codes such as C01, may as well be what the rows are classed by.
+    doubtful = [c for c in used[-1:] if c in repeating and not columns.is_id_name(c)]
+    others = {c: kinds[c] for c in used if c != group and (c not in ids or c in doubtful)}
+    if not label and len(others) > 1:
         label = find_label(table, others, options.empty_labels == "unlabelled", included | forced)
-        if len(label) > 1:
-            notes.append(f"The label was read from the one-hot columns {quoted(label_name(label))}.")
-    if options.group is None:
-        group = max(shared, key=columns.names_people, default=None)
-
-    kinds = {c: "id" if c in (*ids, group) else kinds[c] for c in used if c not in label}
-    has_numbers = "numbers" in kinds.values()  # beside which the same text in every row is a remark
-    for column, kind in kinds.items():
-        is_kept = (column in included and kind in ("text", "constant", "dates")) or column in forced
-        if column != group and (is_kept or (kind == "constant" and not has_numbers)):
-            kinds[column] = "categories"
-    features = [column for column in kinds if kinds[column] in ("numbers", "categories")]
-    if not label or not features:
-        beside = f" beside {listed(list(kinds))}, which look like ids or free text (--include)"
-        beside *= bool(kinds and label)
-        raise InputError(f"{table.name!r} needs a label column and one of features at least{beside}.")
-    copies = set(_copies(table, label, features)) - included - forced
-    if len(copies) < len(features):
-        kinds |= dict.fromkeys(copies, "copy")
-        features = [column for column in features if column not in copies]
-    for kind, note in _LEFT_OUT.items():
-        if found := [column for column in kinds if kinds[column] == kind]:
-            notes.append(note.format(listed(found)))
-
-    def merit(column: str) -> tuple[bool, ...]:  # an id that the user named says more than a saved index
-        return (
-            bool(given_name(column)) and column[:7] != "Unnamed",
-            column not in shared,
-            columns.is_id_name(column),
+        notes += [f"The label was read from the one-hot columns {quoted(label_name(label))}."] * (
+            len(label) > 1
         )
+    if options.group is None:
+        group = max((c for c in repeating if c not in label), key=columns.names_people, default=None)
 
-    id_column = max((column for column in ids if column not in ignored), key=merit, default=None)
-    categorical = [column for column in features if kinds[column] == "categories"]
+    kinds = {
+        c: "id" if c in (*ids, group) else "categories" if c in forced else kinds[c]
+        for c in used
+        if c not in label
+    }
+    features, categorical = _features(table, label, kinds, included | forced, notes)
+    # The id that names the answers: at best one that is unique, and that the user named.
+    ids = sorted(
+        (c for c in kinds if kinds[c] == "id"), key=lambda c: (c in repeating, not columns.is_id_name(c))
+    )
+    id_column = min(ids, key=lambda c: not given_name(c) or c.startswith("Unnamed"), default=None)
     fitted = table.found.updated(
         columns=table.columns,
         features=features,
@@ -89,6 +74,30 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
         group_column=group,
     )
     return Roles(features, categorical, label, id_column, group, verbatim=forced), fitted
+
+
+def _features(
+    table: RawTable, label: Label, kinds: dict[str, str], kept: set[str], notes: list[str]
+) -> tuple[list[str], list[str]]:
+    """The feature columns, and those of them that are categories. A note names each column that is not."""
+    has_numbers = "numbers" in kinds.values()  # beside which the same text in every row is a remark
+    kinds = kinds | {
+        column: "categories"
+        for column, kind in kinds.items()
+        if (column in kept and kind in ("text", "constant", "dates"))
+        or (kind == "constant" and not has_numbers)
+    }
+    features = [column for column in kinds if kinds[column] in ("numbers", "categories")]
+    if not label or not features:
+        beside = f" beside {listed(list(kinds))}, which look like ids or free text (--include)"
+        beside *= bool(kinds and label)
+        raise InputError(f"{table.name!r} needs a label column and one of features at least{beside}.")
+    if len(copies := set(_copies(table, label, features)) - kept) < len(features):
+        kinds |= dict.fromkeys(copies, "copy")
+    for kind, note in _LEFT_OUT.items():
+        if found := [column for column in kinds if kinds[column] == kind]:
+            notes.append(note.format(listed(found)))
+    return [c for c in features if kinds[c] != "copy"], [c for c in features if kinds[c] == "categories"]
 
 
 def _stated_roles(table: RawTable, options: ReadOptions) -> tuple[Roles, Preprocessing]:

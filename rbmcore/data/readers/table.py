@@ -128,7 +128,8 @@ def from_frame(
         if (is_text := np.isnan(read.to_numpy()) & (cells.to_numpy() != "")).any():
             texts[column] = mapped(cells[is_text], tidy)
     values = numbers.to_numpy()
-    if values.min() >= 0 and values.max() <= 255 and (values == (small := values.astype(np.uint8))).all():
+    could_be_bytes = values.dtype != np.uint8 and values.min() >= 0 and values.max() <= 255
+    if could_be_bytes and (values == (small := values.astype(np.uint8))).all():
         values = small
     return RawTable(
         name,

@@ -67,3 +67,8 @@ def test_a_refit_sees_only_the_rows_that_it_is_given(save):
     )
     again = refitted(whole, np.arange(20))
     assert np.allclose(np.r_[again.x_train[:20], again.x_test], np.r_[part.x_train, part.x_test])
+
+
+def test_people_in_the_last_column_may_be_the_label(save):
+    data = load_dataset(save([row[:-1] for row in visits("speaker", "S{:02}".format)]))
+    assert (data.n_classes, data.groups) == (20, None)
