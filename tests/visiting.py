@@ -1,6 +1,8 @@
 """Pages under AppTest."""
 
+import base64
 import json
+import struct
 
 from streamlit.testing.v1 import AppTest
 
@@ -39,6 +41,15 @@ def on_stage(app, **wanted):
     scene = Feed().scene(app.session_state[OUTLET].showing, Wanted(**wanted))
     Encoder().encode(scene)
     return scene
+
+
+def mosaic_headings(app):
+    """The titles and hints of the mosaics on the page's stage at rest."""
+    (component,) = app.get("bidi_component")
+    frame = base64.b64decode(json.loads(component.proto.json)["frames"][-1])
+    (length,) = struct.unpack_from("<I", frame)
+    panels = json.loads(frame[4 : 4 + length])["panels"]
+    return " ".join(f"{panel['title']} {panel['hint']}" for panel in panels if panel["mosaic"])
 
 
 def labelled(widgets, label):

@@ -219,7 +219,11 @@ def _print_results(sweep: "Sweep", as_json: bool, most: int | None = None) -> No
     if as_json:
         rows = {trial.number: row(trial) for trial in trials}
         best = best_trial(trials)
-        result = {"sweep": sweep.id, "status": status, "best": rows[best.number] if best else None}
+        result: dict[str, Any] = {
+            "sweep": sweep.id,
+            "status": status,
+            "best": rows[best.number] if best else None,
+        }
         result |= {"score": plan.score, "not_in_papers": plan.additions}
         result |= {"baselines": {title: one.score for title, one in baselines.items()}}
         result |= {"verdict": verdict(plan, found, baselines)}

@@ -29,7 +29,7 @@ from rbmcore.store.record import (
 from rbmcore.training.devices import on_device, usable_device
 from rbmcore.training.naming import settings_apart
 from rbmcore.training.run import Run
-from rbmcore.training.settings import SETTINGS
+from rbmcore.training.settings import SETTINGS, Settings
 from rbmcore.training.snapshots import Snapshot
 from rbmcore.training.trainer import State
 
@@ -169,7 +169,7 @@ class RunStore:
             if run is None and point.epoch <= epoch:
                 with suppress(*FAULTS):  # any earlier checkpoint leads to the same weights
                     run = self._restore(saved, point, data, device)
-        run = run or Run(data, replace(saved.initial_settings, device=device))
+        run = run or Run(data, Settings(**vars(saved.initial_settings) | {"device": device}))
         trainer = run.trainer
         trainer.script = []
         last_step = round(epoch * trainer.batches_per_epoch)

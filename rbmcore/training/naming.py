@@ -1,6 +1,6 @@
 """Names for runs, made of what sets each apart from the others."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -43,11 +43,17 @@ def _apart_in_family(family: Sequence[Attempt]) -> list[str]:
     texts = [*map(setting_texts, family)]
     differing = [name for name in texts[0] if len({own[name] for own in texts}) > 1]
 
+    distinct = {tuple(own.items()) for own in texts}
+    holders = defaultdict[tuple[str, str], set[int]](set)
+    for number, items in enumerate(distinct):
+        for item in items:
+            holders[item].add(number)
+
     def needed(own: dict[str, str]) -> list[str]:
-        chosen, alike = [], [other for other in texts if other != own]
-        while alike:  # each time, the setting that tells it from the most of the rest
-            chosen.append(name := min(differing, key=lambda n: sum(other[n] == own[n] for other in alike)))
-            alike = [other for other in alike if other[name] == own[name]]
+        chosen, alike = [], set(range(len(distinct)))
+        while len(alike) > 1:  # each time, the setting that tells it from the most of the rest
+            chosen.append(name := min(differing, key=lambda name: len(alike & holders[name, own[name]])))
+            alike &= holders[name, own[name]]
         return [name for name in differing if name in chosen]
 
     is_short = len(differing) <= MOST_SETTINGS

@@ -77,7 +77,9 @@ def difference_unpaired(
     scores: Sequence[float], errors: Sequence[float], best_of: int = 1
 ) -> PairedDifference:
     """The same from two scores and their standard errors alone, which gives a wider interval."""
-    return PairedDifference(scores[0] - scores[1], float(_critical(best_of, np.inf) * np.hypot(*errors)))
+    return PairedDifference(
+        scores[0] - scores[1], float(_critical(best_of, np.inf) * np.hypot(errors[0], errors[1]))
+    )
 
 
 def behind_best_on_rows(hits: ArrayLike, groups: ArrayLike | None = None) -> list[PairedDifference]:

@@ -33,13 +33,9 @@ def figure_html(
     colour: str = "",
     *,
     narrow: bool = False,
-    linked: bool = False,
 ) -> str:
-    """A mosaic under its heading, with its column labels upright.
-
-    A `narrow` one takes little room, and the units of a `linked` one can be clicked.
-    """
-    drawn = picture_html(picture, f"{title}. {hint}".strip(". "), height, linked)
+    """A mosaic under its heading, with its column labels upright. A `narrow` one takes little room."""
+    drawn = picture_html(picture, f"{title}. {hint}".strip(". "), height)
     kinds = "upright" + " narrow" * narrow + " footed" * bool(picture.column_labels)
     return f'<div class="{kinds}">{heading_html(title, hint, colour)}{drawn}</div>'
 

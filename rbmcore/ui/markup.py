@@ -12,11 +12,8 @@ def heading_html(title: str, hint: str = "", colour: str = "") -> str:
     return f'<div class="heading"><b>{dot}{escape(title)}</b><span>{escape(hint)}</span></div>'
 
 
-def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)", linked: bool = False) -> str:
-    """A mosaic with crisp pixels and its labels, as large as fits the width and the CSS `height`.
-
-    The units of a `linked` one can be clicked, on a page that calls `mosaic_controls.clicked_unit`.
-    """
+def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> str:
+    """A mosaic with crisp pixels and its labels, as large as fits the width and the CSS `height`."""
 
     def labels(side: str, names: tuple[str, ...]) -> str:
         spans = "".join(f'<span title="{escape(name)}"><bdi>{escape(name)}</bdi></span>' for name in names)
@@ -28,12 +25,10 @@ def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)", 
     (rows, columns), (down, across) = mosaic.gapless.pixels.shape, mosaic.grid
     down = max(down, len(mosaic.row_labels))  # labelled strips are ruled apart too
     size = f"--aspect:{columns / rows:.4f};--height:{height};--rows:{rows}"
-    numbers = " ".join(map(str, mosaic.units))
-    units = f' data-units="{numbers}" data-across="{across}"' if linked and numbers else ""
     return (
         f'<div class="mosaic{" strips" * mosaic.strips}{" ink" * (not mosaic.signed)}" style="{size}">'
         f"{labels('rows', mosaic.row_labels)}"
-        f'<img src="{mosaic.gapless.uri}" alt="{escape(alt)}" decoding="sync"{units}>'
+        f'<img src="{mosaic.gapless.uri}" alt="{escape(alt)}" decoding="sync">'
         f"{gutters('across', across)}{gutters('down', down)}{labels('columns', mosaic.column_labels)}</div>"
     )
 

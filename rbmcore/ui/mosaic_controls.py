@@ -1,10 +1,9 @@
-"""What a visitor can do with a mosaic of units: switch between their two pictures, and click on one."""
+"""The switch between the two pictures of a mosaic's units."""
 
 from collections.abc import Callable, Collection
 
 import streamlit as st
 
-from rbmcore.paths import asset
 from rbmcore.ui.choices import button_row, linked
 from rbmcore.ui.presenting import hidden
 from rbmcore.viz.units import EXCITES, WEIGHTS, usual_picture
@@ -34,12 +33,3 @@ def mosaic_switch(page: str, per_class: bool) -> str:
     if not hidden(SHOW):
         button_row(f"{page}.{usual}.{SHOW}.buttons", "Picture of each unit", TITLES, show, choose)
     return show
-
-
-def clicked_unit(key: str) -> int | None:
-    """The unit just clicked in any of the page's `linked` mosaics. Call it outside the ticking fragment."""
-    # Declared at each use: a declaration belongs to the runtime, which tests replace.
-    listener = st.components.v2.component("rbmlab_unit_clicks", js=asset("unit_clicks.js").read_text("utf-8"))
-    with st.container(key=f"unseen-{key}"):
-        unit = listener(key=key, on_unit_change=lambda: None).get("unit")
-    return unit if isinstance(unit, int) else None

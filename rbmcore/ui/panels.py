@@ -15,20 +15,15 @@ def side_by_side(cells: Sequence[str]) -> None:
     st.html(Markup(f'<div class="panels">{"".join(cells)}</div>'))
 
 
-def row(items: Sequence[Panel], height: str = "var(--panel-height)", linked: bool = False) -> None:
-    """Mosaics side by side. For `linked`, see `picture_html`."""
+def row(items: Sequence[Panel], height: str = "var(--panel-height)") -> None:
+    """Mosaics side by side."""
 
     def cell(title: str, hint: str, colour: str, mosaic: Mosaic | None) -> str:
         letters = max(map(len, mosaic.row_labels), default=0) if mosaic else 0
-        drawing = picture_html(mosaic, f"{title}. {hint}", height, linked) if mosaic else ""
+        drawing = picture_html(mosaic, f"{title}. {hint}", height) if mosaic else ""
         return f'<div style="--letters:{letters}">{heading_html(title, hint, colour)}{drawing}</div>'
 
     side_by_side([cell(*item) for item in items])
-
-
-def note_html(*lines: str) -> str:
-    spans = "".join(f'<span title="{escape(line)}">{escape(line)}</span>' for line in lines if line)
-    return f'<div class="note">{spans}</div>'
 
 
 def figure(

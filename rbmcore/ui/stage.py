@@ -1,6 +1,7 @@
 """Putting the stage on a page: following a live run, or with pictures at rest."""
 
 import base64
+import secrets
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -67,7 +68,8 @@ def still(key: str, layouts: Sequence[Layout], height: str) -> int | None:
     """
     encoder = Encoder()
     frames = [base64.b64encode(encoder.encode(Scene(layout))).decode() for layout in layouts]
-    return _mount(key, {"frames": frames, "height": height}).unit
+    replay = secrets.token_hex(4) if len(frames) > 1 else ""  # so that a second one starts afresh
+    return _mount(key, {"frames": frames, "height": height, "replay": replay}).unit
 
 
 def alerts(live: LiveRun) -> None:

@@ -7,9 +7,11 @@ import streamlit as st
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.paths import page_path
+from rbmcore.stage.scene import Layout
 from rbmcore.store import SavedRun
 from rbmcore.training.snapshots import Snapshot
-from rbmcore.ui.mosaic_controls import SHOW, clicked_unit
+from rbmcore.ui import stage
+from rbmcore.ui.mosaic_controls import SHOW
 from rbmcore.viz.filters import Panel
 from rbmcore.viz.snapshots import snapshot_panels
 
@@ -32,9 +34,9 @@ def linked_panels(
     ]
 
 
-def follow_click(runs: Sequence[SavedRun], show: str) -> None:
-    """Go to Inspect if a tile of these runs' `linked_panels` was clicked."""
-    if (number := clicked_unit("-".join(run.id for run in runs))) is not None:
+def show_linked(runs: Sequence[SavedRun], layouts: Sequence[Layout], show: str, height: str) -> None:
+    """Paint layouts of these runs' `linked_panels` in turn, and go to Inspect if a tile was clicked."""
+    if (number := stage.still("-".join(run.id for run in runs), layouts, height)) is not None:
         unit, place = divmod(number, len(runs))
         query = {"run": runs[place].id, "view": "filters", "unit": str(unit), SHOW: show}
         st.switch_page(page_path("inspect_run"), query_params=query)

@@ -125,7 +125,8 @@ def _scores(groups: Sequence[Group]) -> dict[str, list[object]]:
 
 
 def run_table(groups: Sequence[Group], pairing: Pairing | None) -> pd.DataFrame:
-    columns = {"Run": [group.label for group in groups]} | _settings(groups) | _scores(groups)
+    columns: dict[str, list[object]] = {"Run": [group.label for group in groups]}
+    columns |= _settings(groups) | _scores(groups)
     if pairing:
         behind = [pairing.behind.get(group.label) for group in groups]
         others = [

@@ -49,7 +49,7 @@ def test_a_run_is_deleted_alone_and_branched_once(visitor, digits):
     staying, going = (kept(store, digits, seed=seed).id for seed in (0, 1))
     page, stale = visitor.open(f"/runs?run={going}"), visitor.open(f"/runs?run={going}")
     for tab in (page, stale):
-        expect(tab.locator(".mosaic img")).to_be_visible()
+        expect(tab.locator(".mosaic canvas")).to_be_visible()
         button(tab, "Delete").click()
     click_again_and_again(button(page, "Delete this run"))
     button(stale, "Delete this run").click()
@@ -58,8 +58,7 @@ def test_a_run_is_deleted_alone_and_branched_once(visitor, digits):
     assert [run.id for run in store.list()] == [staying]
 
     page.get_by_text(staying[:6]).click()
-    page.locator(".unit-outline").wait_for(state="attached")  # the script that hears the click has loaded
-    page.locator(".mosaic img").click(position={"x": 5, "y": 5})
+    page.locator(".mosaic canvas").click(position={"x": 5, "y": 5})
     expect(page).to_have_url(re.compile(f"inspect_run.*run={staying}"))
     expect(page.locator(".heading b", has_text=re.compile("^Unit 0$"))).to_be_visible()
     page.go_back()

@@ -79,7 +79,7 @@ def test_start_a_sweep_once_click_the_best_trial_branch_compare_and_export(visit
 
     go_to(page, "Compare")
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("→ 2 at epoch 6")
-    expect(page.locator(".mosaic img")).to_have_count(2)
+    expect(page.locator(".mosaic canvas")).to_have_count(2)
     button(page, "Export").click()
     curves = pd.read_csv(download(page, "curves", "csv", tmp_path)).pivot(index="epoch", columns="run")[
         "norm"

@@ -1,11 +1,9 @@
-import html
-
 from rbmcore import load_dataset
 from rbmcore.experiments.sweeps.sweep import scan_sweeps
 from rbmcore.store import RunStore
 from rbmcore.ui.experiments import control
 from tests.saved_runs import SHELLS, kept
-from tests.visiting import AWKWARD, charts, checked, labelled, markup, visit
+from tests.visiting import AWKWARD, charts, checked, labelled, markup, mosaic_headings, visit
 
 
 def test_an_empty_page_says_what_to_do():
@@ -18,11 +16,11 @@ def test_runs_of_any_kind_can_be_shown_and_compared(digits):
     ids += [kept(store, load_dataset(SHELLS), "pca", validation=0).id, kept(store, digits, "nn").id]
     for run_id in ids[1:]:
         app = visit("runs", run=run_id)
-        assert '<img src="data:' in markup(app)
+        assert mosaic_headings(app)
         assert ("Branch" in [button.label for button in app.button]) == (run_id == ids[1])
     app = visit("compare", runs=",".join([*ids, "0" * 12]))
     assert "Left out: 1 of the runs" in app.warning[0].value
-    assert f"A: {html.escape(AWKWARD)} (2 seeds)" in markup(app)
+    assert f"A: {AWKWARD} (2 seeds)" in mosaic_headings(app)
     assert "A: &lt;img src=x&gt;" in str(charts(app)) and "<img" not in str(charts(app))
     assert app.dataframe[0].value["± seeds"].notna().tolist() == [True, False, False]
     assert labelled(app.button, "Repeat on 5 seeds").disabled

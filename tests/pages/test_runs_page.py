@@ -11,7 +11,7 @@ from rbmcore.ui.unit_links import linked_panels
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.units import WEIGHTS
 from tests.saved_runs import SHELLS, kept
-from tests.visiting import AWKWARD, checked, labelled, markup, visit
+from tests.visiting import AWKWARD, checked, labelled, mosaic_headings, visit
 
 
 def test_an_empty_page_says_what_to_do():
@@ -26,10 +26,10 @@ def test_a_run_is_scrubbed_named_and_deleted_beside_a_damaged_one(digits):
     assert "damaged" in app.warning[0].value
     assert "was deleted" in app.info[0].value and not app.main.button  # no other run stands in for it
     checked(app.radio[0].set_value(good))
-    last = markup(app)
+    last = mosaic_headings(app)
     checked(labelled(app.select_slider, "Epoch").set_value(2.0))
-    assert "Epoch 8" in last and "Epoch 2 " in markup(app)
-    assert "Epoch 2 " in markup(visit("runs", **app.query_params))
+    assert "Epoch 8" in last and "Epoch 2 " in mosaic_headings(app)
+    assert "Epoch 2 " in mosaic_headings(visit("runs", **app.query_params))
     checked(labelled(app.text_input, "Name").set_value(AWKWARD))
     assert store.read(good).name == AWKWARD
     assert "![a](b)" not in app.radio[0].options[0]
@@ -81,7 +81,7 @@ def test_a_run_that_trains_on_stays_where_it_was_rewound_to(digits, page, key):
         app.select_slider[0].set_value(stop)
         checkpointer.run.advance(4)
         checkpointer.save(force=True)
-        assert shown in markup(checked(app))
+        assert shown in mosaic_headings(checked(app))
 
 
 def test_each_tile_of_a_saved_mosaic_names_its_run_and_its_unit(digits):

@@ -9,7 +9,7 @@ from rbmcore.store import RunStore
 from rbmcore.training.methods import METHODS
 from rbmcore.ui.experiments import control
 from tests.saved_runs import swept, tiny
-from tests.visiting import charts, checked, labelled, markup, series, visit
+from tests.visiting import charts, checked, labelled, markup, mosaic_headings, series, visit
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -17,7 +17,7 @@ def test_every_method_is_swept_and_shown_on_every_page_of_results(digits, method
     sweep = swept(digits, {"n_train": "100,150"}, base=tiny(digits, method))
     run_id = keep_trial(sweep, find_trial(sweep), RunStore())
     assert "<img" in markup(visit("tune", sweep=sweep.id))
-    assert "<img" in markup(visit("runs", run=run_id))
+    assert mosaic_headings(visit("runs", run=run_id))
     assert "scatter" in series(visit("compare", runs=run_id))
 
 

@@ -7,10 +7,12 @@ from functools import partial
 import streamlit as st
 
 from rbmcore.errors import InputError
+from rbmcore.offline.exports import comparison_pages
 from rbmcore.paths import asset
+from rbmcore.stage.scene import across, down
 from rbmcore.store import SavedRun
 from rbmcore.training.metrics import METRICS
-from rbmcore.ui import panels, plots, session
+from rbmcore.ui import plots, session
 from rbmcore.ui.choices import linked
 from rbmcore.ui.compare import scores
 from rbmcore.ui.downloads import export_button
@@ -20,7 +22,7 @@ from rbmcore.ui.run_picker import label_of, linked_name
 from rbmcore.ui.runs import run_list
 from rbmcore.ui.runs.rewinding import epoch_slider
 from rbmcore.ui.text import guarded
-from rbmcore.ui.unit_links import follow_click, linked_panels
+from rbmcore.ui.unit_links import linked_panels, show_linked
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz import comparison
 from rbmcore.viz.bands import overlay
@@ -34,6 +36,7 @@ RUNS_KEY = "runs"
 MAX_RUNS, MOSAICS_ACROSS = 24, 3
 CHART_PIXELS = 460
 """What a laptop's screen leaves for the curves and the rows of the table."""
+MOSAIC_ROW_PIXELS = 170
 ROW_ASPECT = 2
 """The width over the height of a row of mosaics."""
 
@@ -105,6 +108,10 @@ def choose_over_seeds() -> bool:
     return seeds == "mean"
 
 
+def _chart_height(groups: Sequence[Group]) -> int:
+    return CHART_PIXELS - scores.ROW_PIXELS * min(len(groups), scores.MOST_ROWS)
+
+
 def curves(groups: Sequence[Group], metric: str) -> None:
     runs = [run for group in groups for run in group.runs]
     lines = comparison.curves(groups, metric)
@@ -113,8 +120,7 @@ def curves(groups: Sequence[Group], metric: str) -> None:
         hint = "A band is one standard deviation over the seeds, either side of their mean."
     figure = overlay(lines, percent=METRICS[metric].is_accuracy)
     title = comparison.metric_title(metric, runs).removesuffix(" (%)")
-    height = CHART_PIXELS - scores.ROW_PIXELS * min(len(groups), scores.MOST_ROWS)
-    plots.chart(Chart(title, hint, figure), "compare.curves", height)
+    plots.chart(Chart(title, hint, figure), "compare.curves", _chart_height(groups))
     if not all(run.history_on_all_rows for run in runs):
         st.caption(comparison.SAMPLE_NOTE)
 
@@ -130,7 +136,6 @@ def choose_picture(runs: Sequence[SavedRun]) -> str:
 def mosaics(groups: Sequence[Group], epoch: float, show: str) -> None:
     """The filters of each group's first run."""
     firsts = [group.runs[0] for group in groups]
-    follow_click(firsts, show)
     items: list[Panel] = []
     for label, colour, (run, *others) in groups:
         with guarded():
@@ -141,10 +146,12 @@ def mosaics(groups: Sequence[Group], epoch: float, show: str) -> None:
                 firsts, run, filters, run_list.data_of(run), show, ROW_ASPECT / min(len(groups), 2)
             ):
                 items.append(Panel(label, f"{when}. {item.title}.", colour, item.mosaic))
-    for first in range(0, len(items), MOSAICS_ACROSS):
-        row = items[first : first + MOSAICS_ACROSS]
-        row += [Panel("", "", "", None)] * (MOSAICS_ACROSS - len(row) if first else 0)
-        panels.row(row, "max(190px, 100vh - 32rem)", linked=True)
+    columns = 2 if len(items) == 4 else min(len(items), MOSAICS_ACROSS)
+    if columns:
+        items += [Panel("", "", "", None)] * (-len(items) % columns)
+        rows = [across(*items[first : first + columns]) for first in range(0, len(items), columns)]
+        room = _chart_height(groups) - 20
+        show_linked(firsts, [down(*rows)], show, f"{max(room, MOSAIC_ROW_PIXELS * len(rows))}px")
 
 
 def show(to_methods: Callable[[], None]) -> None:
@@ -185,4 +192,5 @@ def show(to_methods: Callable[[], None]) -> None:
                 picture = choose_picture(chosen)
             mosaics(groups, epoch, picture)
         with exports:
-            export_button(comparison_menu(session.store(), groups, metric, epoch, picture), "comparison")
+            menu = comparison_menu(session.store(), groups, metric, epoch, picture)
+            export_button(comparison_pages(session.store(), groups, picture) | menu, "comparison")

@@ -11,6 +11,7 @@ from rbmcore.experiments.sweeps.repeat import SEEDS, repeat_plan, twin_settings
 from rbmcore.experiments.workers import local_cores
 from rbmcore.paths import page_path
 from rbmcore.store import SavedRun
+from rbmcore.training.class_balance import usual_score
 from rbmcore.training.settings import Settings
 from rbmcore.ui.experiments import control
 from rbmcore.ui.text import plain
@@ -21,7 +22,8 @@ LABEL = f"Repeat on {SEEDS} seeds"
 
 def start_repeat(data: Dataset, candidates: Sequence[Settings]) -> StoredExperiment[Any]:
     """Start the sweep that repeats these settings, or give the one that the visitor has already."""
-    return control.start_once(data, repeat_plan(candidates), "", local_cores(), visitor_home())
+    plan = repeat_plan(candidates, usual_score(data))
+    return control.start_once(data, plan, "", local_cores(), visitor_home())
 
 
 def _button(key: str, about: str, start: Callable[[], StoredExperiment[Any]] | None, **look: Any) -> None:

@@ -1,6 +1,5 @@
 """One saved run: its name, its past, and what can be done with it."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,18 +9,19 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.offline.exports import run_pages
 from rbmcore.paths import page_path
+from rbmcore.stage.scene import across
 from rbmcore.store import SavedRun
 from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.additions import additions_note
 from rbmcore.training.methods import METHODS
-from rbmcore.ui import panels, plots, session
+from rbmcore.ui import plots, session
 from rbmcore.ui.compare.side_by_side import RUNS_KEY, with_partner
 from rbmcore.ui.downloads import export_button
 from rbmcore.ui.presenting import is_presenting
 from rbmcore.ui.runs import new_rows
 from rbmcore.ui.runs.branching import branch_dialog, has_epochs
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.unit_links import follow_click, linked_panels
+from rbmcore.ui.unit_links import linked_panels, show_linked
 from rbmcore.ui.visitor import is_private
 from rbmcore.ui.widgets import controlled
 from rbmcore.viz.bands import overlay
@@ -31,8 +31,7 @@ from rbmcore.viz.exports.recipes import command_line, python_snippet
 from rbmcore.viz.exports.tables import check_features
 from rbmcore.viz.plotting import Chart
 
-FRAME_SECONDS = 0.14
-MOSAIC_HEIGHT, ASPECT = "max(240px, 100vh - 21.5rem)", 1.3
+MOSAIC_HEIGHT, ASPECT = "max(240px, 100vh - 20.5rem)", 1.3
 
 
 def name_box(saved: SavedRun) -> None:
@@ -105,9 +104,8 @@ def story(saved: SavedRun) -> None:
 
 def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) -> None:
     """The filters at an epoch, beside the curves. A replay shows all snapshots in turn first."""
-    follow_click([saved], show)
     left, right = st.columns([1.25, 1], gap="medium")
-    mosaics, height = left.empty(), 195 if is_presenting() else 215
+    height = 180 if is_presenting() else 200
     with right:
         for number, (title, curves) in enumerate(run_charts(saved)):
             marks = "; dotted ones mark phases and changes" * any(curve.marks for curve in curves)
@@ -118,13 +116,14 @@ def past(saved: SavedRun, data: Dataset, epoch: float, replay: bool, show: str) 
                 f"past.{number}",
                 height,
             )
+    layouts = []
     for shown in [*saved.snapshots, epoch] if replay else [epoch]:
         filters = session.store().filters(saved, shown)
         items = linked_panels([saved], saved, filters, data, show, ASPECT)
         items[0] = items[0]._replace(title=f"Epoch {filters.epoch:.4g} · {items[0].title}")
-        with mosaics:
-            panels.row(items, MOSAIC_HEIGHT, linked=True)
-        time.sleep(FRAME_SECONDS if replay else 0)
+        layouts.append(across(*items))
+    with left:
+        show_linked([saved], layouts, show, MOSAIC_HEIGHT)
 
 
 def recipes(saved: SavedRun, data: Dataset, epoch: float) -> None:
