@@ -99,7 +99,7 @@ class BoltzmannEstimator(ContrastiveEstimator):
         """
         x = self._rows(X)
         model, seed = self._generative_model(x[:1]), as_seed(random_state)
-        if (centre := getattr(self, "_carried", ({}, {}))[1].get("centre")) is not None:
+        if hasattr(self, "_carried") and (centre := self._carried[1].get("centre")) is not None:
             model = model.with_centre(as_tensor(centre).to(x[:1]))  # the chains start there
         found = ais.log_likelihood(model, x, chains=chains, steps=steps, seed=seed)
         for warning in found.warnings:

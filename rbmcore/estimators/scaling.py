@@ -75,6 +75,8 @@ def choose_units(x: Any, kind: str | None, visible: str | None, *, is_stream: bo
     if kind is not None and not (isinstance(kind, str) and kind in SCALINGS):
         raise InputError(f"scaling must be None or one of {', '.join(SCALINGS)}, not {kind!r:.60}.")
     extremes, is_unit, side = _extremes(x), is_unit_range(x), math.isqrt(x.shape[1])
+    if abs(extremes).max() > np.finfo(np.float32).max:
+        raise InputError("X has a value too large for float32. Look for outliers.")
     sample, spans = dense_sample(x), extremes[1] - extremes[0]
     if is_unit:
         shape = (side, side) if side >= SMALLEST_IMAGE and side**2 == x.shape[1] else None
@@ -98,13 +100,16 @@ def scaled(x: Any, scaling: Mapping[str, Any], dtype: Any = np.float32) -> Any:
     """The rows in the model's units. They are not copied if nothing changes."""
     if scaling["kind"] == "none":
         return x.astype(dtype, copy=False)
-    if not sparse.issparse(x) or np.any(scaling["offset"]):
-        return scale_rows(x.toarray() if sparse.issparse(x) else x, {"scaling": scaling}).astype(
-            dtype, copy=False
-        )
-    values = x.data / np.broadcast_to(scaling["scale"], x.shape[1])[x.indices]
-    values = values.clip(0, 1) if scaling["kind"] in BOUNDED else values
-    return sparse.csr_array((values.astype(dtype), x.indices, x.indptr), x.shape)
+    with np.errstate(over="ignore"):
+        if sparse.issparse(x) and not np.any(scaling["offset"]):
+            values = x.data / np.broadcast_to(scaling["scale"], x.shape[1])[x.indices]
+            values = (values.clip(0, 1) if scaling["kind"] in BOUNDED else values).astype(np.float32)
+            rows = sparse.csr_array((values, x.indices, x.indptr), x.shape)
+        else:
+            values = rows = scale_rows(x.toarray() if sparse.issparse(x) else x, {"scaling": scaling})
+    if not np.isfinite(values).all():
+        raise InputError("A value is too far from the training values to scale. Look for outliers.")
+    return rows.astype(dtype, copy=False)
 
 
 def unscaled(x: NDArray[Any], scaling: Mapping[str, Any]) -> NDArray[Any]:

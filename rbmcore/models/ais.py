@@ -56,7 +56,7 @@ def _tempered(model: BoltzmannModel, beta: float, base_bias: Tensor) -> Boltzman
 
 
 def _chains(model: BoltzmannModel, chains: int) -> tuple[int, int]:
-    """How many labels there are, and how many chains each gets."""
+    """How many labels there are, and how many chains each gets on average."""
     labels = len(model.label_scores(model.hidden_biases()))
     return labels, chains if labels == 1 else max(chains // labels, MIN_CHAINS_PER_CLASS)
 
@@ -69,18 +69,18 @@ def bytes_needed(model: BoltzmannModel, chains: int) -> int:
 
 
 def anneal(
-    model: BoltzmannModel, mean: Tensor, chains: int, steps: int, random: RandomStreams
-) -> tuple[Tensor, Tensor]:
-    """From independent units at `mean`: estimates of log Z, (C, chains a label), and the chains' last mean.
+    model: BoltzmannModel, mean: Tensor, counts: list[int], steps: int, random: RandomStreams
+) -> tuple[list[Tensor], Tensor]:
+    """Lead `counts` chains for each label from independent units at `mean` to the model.
 
+    It gives each label's log weights, whose exponentials sum to its part of Z, and the chains' last mean.
     Labels stay fixed, as they hardly ever mix.
     """
     gaussian = model.visible.gaussian
     base_bias = mean if gaussian else torch.logit(mean, eps=1e-3)
     before = _tempered(model, 0, base_bias)
     hidden = before.label_scores(torch.zeros_like(model.hidden_biases()))  # (C,)
-    each = _chains(model, chains)[1]
-    y = torch.arange(len(hidden), device=mean.device).repeat_interleave(each)
+    y = torch.arange(len(counts)).repeat_interleave(torch.tensor(counts)).to(mean.device)
     visible = len(mean) * math.log(2 * math.pi) / 2 if gaussian else softplus(base_bias).sum()
     weights, x = (hidden + visible).double()[y], before.visible.noise(len(y), random)
     for step in work.steps(range(1, steps + 1)):
@@ -88,17 +88,17 @@ def anneal(
         weights += (before.free_energy(x) - now.free_energy(x)).gather(1, y[:, None])[:, 0]
         expected = now.sweep(x, y, random)
         x, before = now.visible.sample(expected, random).to(x), now
-    return weights.view(len(hidden), each).cpu(), expected.mean(0)
+    return [own - math.log(len(own)) for own in weights.cpu().split(counts)], expected.mean(0)
 
 
-def _base_mean(model: BoltzmannModel, chains: int, steps: int, random: RandomStreams) -> Tensor:
-    """Where the chains start. The nearer to the model's own mean, the fewer steps they need.
+def _shared_out(weights: list[Tensor], each: int) -> list[int]:
+    """The chains for each label. Often one label has nearly all of Z, and then most chains should be its own.
 
-    A centred model holds its training rows' mean. For another, a short pilot finds a mean.
+    The earlier `weights` are rough, so the shares follow their square root, and every label keeps a few.
     """
-    if model.visible.centre is not None:
-        return model.visible.centre
-    return anneal(model, model.visible.mean(model.visible.bias.clone()), chains, steps, random)[1]
+    shares = (torch.stack([own.logsumexp(0) for own in weights]) / 2).nan_to_num().softmax(0)
+    kept = max(each // 4, 2)
+    return [kept + round(float(share) * (each - kept) * len(weights)) for share in shares]
 
 
 def _free_energy(model: BoltzmannModel, x: Tensor, random: RandomStreams) -> tuple[float, float, int]:
@@ -136,24 +136,30 @@ def log_likelihood(
     check_memory(bytes_needed(model, chains), "These chains need", "Use fewer chains or a smaller model")
     random = RandomStreams(seed, model.visible.bias.device)
     energy, toss_error, tosses = _free_energy(model, x, random)
-    with work.job("Finding where to start"):
-        mean = _base_mean(model, chains, min(PILOT_STEPS, attempts[0]), random)
+    (labels, each), visible = _chains(model, chains), model.visible
+    # The nearer the chains start to the model's own mean, the fewer steps they need. A centred model holds
+    # its training rows' mean. A pilot finds a mean for the others, and which labels matter.
+    mean = visible.mean(visible.bias.clone()) if visible.centre is None else visible.centre
+    with work.job("Annealing a pilot"):
+        weights, reached = anneal(model, mean, [each] * labels, min(PILOT_STEPS, attempts[0]), random)
+    mean = reached if visible.centre is None else mean
     for taken in attempts:
         with work.job(f"Annealing in {taken:,} steps"):
-            weights = anneal(model, mean, chains, taken, random)[0]
-        effective = 1 / float(weights.flatten().softmax(0).square().sum())
+            weights = anneal(model, mean, _shared_out(weights, each), taken, random)[0]
+        pooled = torch.cat(weights)
+        effective = 1 / float(pooled.softmax(0).square().sum())
         if is_reliable := effective >= MIN_EFFECTIVE_CHAINS:
             break
 
-    (labels, each), host = weights.shape, random.host("resample")
-    drawn = torch.from_numpy(host.integers(each, size=(RESAMPLES, labels, each)))
-    again = weights.expand(RESAMPLES, -1, -1).gather(2, drawn).logsumexp((1, 2)) - math.log(each)
+    host = random.host("resample")
+    drawn = [own[host.integers(len(own), size=(RESAMPLES, len(own)))] for own in weights]
+    again = torch.cat(drawn, 1).logsumexp(1)
     again += torch.from_numpy(host.normal(0, toss_error, RESAMPLES))
     high, low = (-energy - float(again.quantile(share)) for share in (0.025, 0.975))
-    log_partition = float(weights.logsumexp((0, 1))) - math.log(each)
+    log_partition = float(pooled.logsumexp(0))
     unreliable = (
         f"The estimate is unreliable, and probably too high: after {taken:,} steps only {effective:.1f} of "
-        f"its {weights.numel()} chains carry weight. Raise the steps."
+        f"its {len(pooled)} chains carry weight. Raise the steps."
     )
     warnings = () if is_reliable else (unreliable,)
     return LogLikelihood(

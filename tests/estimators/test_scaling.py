@@ -84,3 +84,10 @@ def test_a_model_of_values_from_0_to_1_refuses_raw_rows_but_not_an_outlier(digit
         model.transform(x * 255)
     x[0, 10] = 1000
     assert np.isfinite(model.transform(x)).all()
+
+
+def test_values_too_large_to_scale_are_refused():
+    with pytest.raises(InputError, match="too large"):
+        RBM().fit(WINE * 1e200)
+    with pytest.raises(InputError, match="too far"):
+        RBM(2, epochs=1).fit(WINE).transform(WINE * 1e200)

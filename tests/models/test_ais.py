@@ -52,6 +52,14 @@ def test_the_interval_covers_the_coin_tosses(monkeypatch):
     assert not any(each.warnings for each in found)
 
 
+def test_most_chains_go_to_a_label_that_has_nearly_all_the_probability():
+    model = biased_hybrid(centre=True)
+    model.class_bias[1] = 20
+    found = log_likelihood(model, torch.zeros(1, 4), chains=60, steps=200)
+    assert found.effective_chains > 30
+    assert found.log_partition == pytest.approx(exact_log_partition(model), abs=0.15)
+
+
 def test_more_steps_are_taken_until_the_estimate_is_reliable():
     model, x = spec.tiny_rbm(gaussian=True, centre=True), torch.zeros(3, 4)
     model.weights *= 3
