@@ -150,9 +150,11 @@ export class CurvesPanel extends Panel {
 
     // A curve that runs below the axis says so, with its lowest value.
     let y = bottom - 0.7 * size;
+    const said = new Set();
     for (const { points, colour } of lines) {
       const [epoch, value] = points.reduce((lowest, point) => (point[1] < lowest[1] ? point : lowest));
-      if (value >= axis.low) continue;
+      if (value >= axis.low || said.has(value)) continue;
+      said.add(value);
       const back = points.find((point) => point[0] > epoch && point[1] >= axis.low);
       this.#label(
         context,

@@ -140,7 +140,10 @@ export class MosaicPanel extends Panel {
       const x = strips ? first[0] + (at + 0.5) * pitch : this.#places[at][0] + first[2] / 2;
       if (upright && at % Math.ceil(look.size / pitch)) return;
       context.save();
-      context.translate(x, upright ? first[1] + height + 4 : labelled / 2);
+      context.translate(
+        Math.max(x, upright ? 0 : Math.min(widest([label]), pitch + BREAK) / 2),
+        upright ? first[1] + height + 4 : labelled / 2,
+      );
       if (upright) context.rotate(Math.PI / 2);
       context.textAlign = upright ? "left" : "center";
       const room = upright ? bottom - 5 : pitch - 3 + (mosaic.breaks.includes(at + 1) ? BREAK : 0);

@@ -127,10 +127,12 @@ def tile_aspect(data: Dataset, *, signed: bool = True) -> float | None:
 
 
 def fitted_columns(count: int, aspect: float) -> int:
-    """The columns that make `count` tiles about `aspect` times as many across as down, with few gaps."""
-    ideal = math.sqrt(count * aspect)
-    near = range(max(math.floor(ideal * 0.8), 1), math.ceil(ideal * 1.25) + 1)
-    return min(near, key=lambda columns: (-count % columns, abs(math.log(columns / ideal))))
+    """The columns for `count` square tiles in a box of that aspect: large tiles, and few empty places."""
+    sizes = {
+        columns: min(aspect / columns, 1 / math.ceil(count / columns)) for columns in range(1, count + 1)
+    }
+    large = [columns for columns, size in sizes.items() if size >= 0.85 * max(sizes.values())]
+    return min(large, key=lambda columns: (-count % columns, -sizes[columns]))
 
 
 def fitted_mosaic(rows: Rows, data: Dataset, aspect: float = 1.0) -> Mosaic:

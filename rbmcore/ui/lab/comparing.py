@@ -79,7 +79,12 @@ def values_box(setting: Setting, usual: Any) -> None:
 
     def box(value: list[str], **more: Any) -> None:
         st.multiselect(
-            setting.title, default=value, max_selections=MOST_VALUES, accept_new_options=True, **more
+            setting.title,
+            default=value,
+            max_selections=MOST_VALUES,
+            accept_new_options=True,
+            wrap=True,
+            **more,
         )
 
     controlled(
