@@ -57,7 +57,7 @@ def test_the_file_takes_the_same_raw_rows_and_gives_the_same_labels(saved, estim
     assert [*map(repr, model.classes_.tolist())] == [*map(repr, estimator.classes_.tolist())]
     assert model.neighbours is None and table["unfamiliar"].mean() < 0.03
     with pytest.warns(UserWarning, match="values|Values"):
-        assert model.unfamiliar(X.assign(alcohol=400, ash=-400, magnesium=9000, hue=90, proline=-9000)).all()
+        assert model.unfamiliar(X.assign(alcohol=400)).all()
     if hasattr(estimator, "predict"):
         assert table["prediction"].tolist() == estimator.predict(X).tolist()
         np.testing.assert_allclose(model.predict_proba(X), estimator.predict_proba(X), atol=1e-4)

@@ -56,6 +56,13 @@ def test_a_model_file_gives_the_same_answers(facts, name):
     np.testing.assert_allclose(model.transform(noted["source"]), features, atol=1e-5)
 
 
+def test_a_model_file_loses_its_training_rows_when_it_is_saved_again():
+    (old := load_model("visits-1nn.safetensors")).save("new.safetensors")
+    new = load_model("new.safetensors")
+    assert old.neighbours and new.neighbours is None
+    assert set(new.prediction_table("visits-test.csv")["prediction"]) <= set(old.classes_)
+
+
 def test_a_model_file_without_training_features_still_transforms():
     found = load_model("no-features.safetensors").transform("visits-test.csv")
     np.testing.assert_allclose(found, expected("model visits-1nn")["features"], atol=1e-5)
