@@ -1,4 +1,4 @@
-"""Dropping the ticks and clicks of a page that its tab has left.
+"""Dropping the clicks and timed reruns of a page that its tab has left.
 
 The browser sends them until it hears of the new page. Streamlit would answer in the old page's name, which
 blanks the new page, or goes back to the old one with the new one's query.

@@ -32,7 +32,7 @@ def controlled(
 ) -> None:
     """A widget that always shows `value`, and reports what a person sets it to, instead of holding that.
 
-    Every message from the browser, even a tick, carries the values of all widgets. Had the server overwritten
+    Every message from the browser carries the values of all widgets. Had the server overwritten
     one, a message already on its way would look like a person setting it back. So a value from elsewhere gets
     a new widget, keyed `key--1`, `key--2` and so on, while one that a person moves stays, with its focus.
     `on_change` may be cut short by the next message and called again, so it must be safe to repeat.

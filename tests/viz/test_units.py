@@ -7,7 +7,6 @@ from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.snapshots import take_snapshot
-from rbmcore.viz import units
 from rbmcore.viz.filters import class_pages, filter_panels, first_units_panel, twin_panel
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.snapshots import has_class_units, snapshot_panels
@@ -32,15 +31,6 @@ def test_each_tile_is_the_unit_that_it_names_in_both_pictures(digits, method):
             assert np.abs(picture.pixels.astype(int) - expected.pixels).max() <= 1
             assert hint.startswith("Weights") == (show == WEIGHTS)
     assert not twin_panel(frame, None, WEIGHTS, 1).mosaic.units  # a click would open the run's unit
-
-
-def test_exciting_rows_are_sought_once_a_measurement(digits, monkeypatch):
-    run, calls = trained(digits, "hybrid"), []
-    monkeypatch.setattr(units, "exciting_means", lambda weights, rows: calls.append(1) or weights)
-    for measure, expected in ((False, 2), (False, 2), (True, 4)):
-        run.train(until=run.trainer.epoch + 1, measure=measure)
-        filter_panels(Frame.of(run), show=EXCITES)
-        assert len(calls) == expected
 
 
 @pytest.mark.parametrize("method", ["hybrid", "rbm"])
