@@ -62,6 +62,8 @@ def test_a_file_dropped_on_a_model_is_answered_or_told_what_it_lacks():
     assert "ridges" in app.error[0].value
     text = rows.assign(mass=None).to_csv(index=False)
     app.file_uploader[0].set_value(("new.csv", text.encode(), "text/csv")).run()
+    assert set(app.dataframe[0].value["filled"]) == {"⚠ yes"}
+    next(box for box in app.selectbox if box.label == "Missing values").set_value("refuse").run()
     assert "“Missing values”" in app.error[0].value
     assert (
         "ascii"
