@@ -133,7 +133,7 @@ def comparison_page(
     pictured = [group.runs[0] for group in groups[:MOST_PICTURED]]
     pasts = [SavedPast(store, saved.id, is_retrained(pictured)) for saved in pictured]
     carryovers = [Carryover() for _ in pasts]
-    has_own = any(past.last.data.is_own for past in pasts)
+    has_own = any(own_data.is_own(past.last.data) for past in pasts)
     with_rows = with_rows or not has_own
     painters = _painters([past.last for past in pasts], show, with_rows)
     end = max(run.epoch for group in groups for run in group.runs)
@@ -142,7 +142,7 @@ def comparison_page(
         sides = []
         for group, past, carryover in zip(groups, pasts, carryovers, strict=False):
             frame = past.frame_at(epoch)
-            is_shown = with_rows or not frame.data.is_own
+            is_shown = with_rows or not own_data.is_own(frame.data)
             sides.append(Side(group, frame if is_shown else own_data.shareable(frame), carryover))
         is_whole &= all(side.frame for side in sides)
         charts, status = _charts_and_status(groups, epoch)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from rbmcore.data.catalogue import CATALOGUE
+from rbmcore.data.dataset import Dataset
 from rbmcore.data.preprocessor import Preprocessor
 from rbmcore.live.frame import Frame
 from rbmcore.models.base import Model
@@ -27,9 +29,14 @@ WITH_ROWS = (
 SOME_LEFT_OUT = "Weights from which training rows could be rebuilt are left out."
 
 
-def contents(is_own: bool, with_rows: bool, has_all_weights: bool) -> str:
+def is_own(data: Dataset) -> bool:
+    """Unlike `Dataset.is_own`, it is also true of a dataset that was made in Python, from no file."""
+    return data.is_own or data.name not in CATALOGUE
+
+
+def contents(has_own_data: bool, with_rows: bool, has_all_weights: bool) -> str:
     """What a page holds of the data, for its foot and for whoever exports it."""
-    if not is_own:
+    if not has_own_data:
         return "It holds the curves, the weights, and example rows of public data."
     return (WITH_ROWS if with_rows else NO_ROWS) + ("" if has_all_weights else f" {SOME_LEFT_OUT}")
 

@@ -34,7 +34,7 @@ def _page(title: str, settings: Settings, frames: Iterable[Frame], show: str, wi
     recorder, is_whole = Recorder(), True
     for frame in frames:
         shared: Frame | None = frame
-        if with_rows or not frame.data.is_own:
+        if with_rows or not own_data.is_own(frame.data):
             recorder.add_frame(frame, _lab_views(frame, show))
         else:
             shared = own_data.shareable(frame)
@@ -43,7 +43,7 @@ def _page(title: str, settings: Settings, frames: Iterable[Frame], show: str, wi
             recorder.add_frame(shared or frame, {PICTURES[WEIGHTS]: view}, with_rows=False)
     drawing = embedded(sketchpad(frame)) if shared and can_draw(frame) else ""
     recording = recorder.recording(MOST_BYTES - len(drawing))
-    contents = own_data.contents(frame.data.is_own, with_rows, is_whole)
+    contents = own_data.contents(own_data.is_own(frame.data), with_rows, is_whole)
     used = [(SETTINGS[name].title, as_text(value)) for name, value in settings.used().items()]
     html = render(
         "run.html",

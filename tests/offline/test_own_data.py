@@ -63,6 +63,13 @@ def test_a_category_of_one_row_is_not_named():
     assert "Secret" in asked and "Secret" not in plain and "town=Ely" in plain
 
 
+def test_a_dataset_that_was_made_in_python_is_the_users_own(digits):
+    data = replace(digits, name="mine")
+    page = run_page(Run(data, resolve(data, "hybrid", epochs=1, n_train=300, n_irrelevant=4)).train())
+    assert "no rows" in page.contents and Recorded(page.html).views == ["Weights"]
+    assert 'class="drawing"' in page.html
+
+
 def test_weights_that_give_the_rows_away_are_left_out():
     data = table(20, 200)
     page = run_page(Run(data, resolve(data, "pca", n_components=16)).train())
