@@ -19,7 +19,7 @@ def no_windows():
 
 
 def run(name, solutions=()):
-    """Gives the notebook's variables. Each solution takes the place of a cell that is tagged as an exercise."""
+    """Gives the notebook's variables. Each solution replaces a cell that is tagged as an exercise."""
     variables, solutions = {}, list(solutions)
     for cell in json.loads((EXAMPLES / name).read_text("utf-8"))["cells"]:
         if cell["cell_type"] == "code":

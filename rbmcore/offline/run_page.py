@@ -30,7 +30,7 @@ def _lab_views(frame: Frame, show: str) -> dict[str, View]:
     return units | {title: LabView(name) for name, title in views_of(frame, False).items() if name != FILTERS}
 
 
-def _page(title: str, settings: Settings, frames: Iterable[Frame], show: str, with_rows: bool) -> Page:
+def _page(name: str, settings: Settings, frames: Iterable[Frame], show: str, with_rows: bool) -> Page:
     recorder, is_whole = Recorder(), True
     for frame in frames:
         shared: Frame | None = frame
@@ -44,11 +44,12 @@ def _page(title: str, settings: Settings, frames: Iterable[Frame], show: str, wi
     drawing = embedded(sketchpad(frame)) if shared and can_draw(frame) else ""
     recording = recorder.recording(MOST_BYTES - len(drawing))
     contents = own_data.contents(own_data.is_own(frame.data), with_rows, is_whole)
-    used = [(SETTINGS[name].title, as_text(value)) for name, value in settings.used().items()]
+    used = [(SETTINGS[key].title, as_text(value)) for key, value in settings.used().items()]
+    kind = f"{METHODS[settings.method].title} on {frame.data.name}"
     html = render(
         "run.html",
-        title=title,
-        about=f"{METHODS[settings.method].title} on {frame.data.name}, trained on {frame.trained_on}.",
+        title=name or kind,
+        about=f"{kind}. " * bool(name) + f"Trained on {frame.trained_on}.",
         recording=recording,
         drawing=drawing,
         tables=[Table("Settings at the start", ("Setting", "Value"), used)],
@@ -61,10 +62,9 @@ def saved_run_page(store: RunStore, saved: SavedRun, show: str = WEIGHTS, with_r
     """`with_rows` matters for the user's own data alone."""
     past = SavedPast(store, saved.id, is_retrained([saved]))
     frames = map(past.frame_at, work.steps(saved_stops([saved])))
-    return _page(saved.title, saved.initial_settings, frames, show, with_rows)
+    return _page(saved.name, saved.initial_settings, frames, show, with_rows)
 
 
 def run_page(run: Run, show: str = WEIGHTS, with_rows: bool = False) -> Page:
     """The same for a run in memory."""
-    title = f"{METHODS[run.settings.method].title} on {run.data.name}"
-    return _page(title, run.trainer.initial_settings, frames_of_run(run), show, with_rows)
+    return _page("", run.trainer.initial_settings, frames_of_run(run), show, with_rows)

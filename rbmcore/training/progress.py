@@ -1,9 +1,10 @@
-"""Progress on standard error: a bar on a terminal or in a notebook, and otherwise about ten lines."""
+"""Progress on standard error: a bar on a terminal or in a notebook with widgets, or else about ten lines."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from rich.console import Console
 from rich.progress import Progress, TextColumn
@@ -23,7 +24,8 @@ def progress_bar(title: str = "", line: str = "") -> Iterator[Callable[..., None
     """
     console, said = Console(stderr=True), set[object]()
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[count]}"))
-    is_live, due = console.is_terminal or console.is_jupyter, time.monotonic() + QUIET_SECONDS
+    is_live = bool(find_spec("ipywidgets")) if console.is_jupyter else console.is_terminal  # or rich warns
+    due = time.monotonic() + QUIET_SECONDS
     with Progress(*columns, console=console, transient=True, disable=not is_live) as bars:
         bar = bars.add_task(title, total=None, visible=bool(title), count="")
         job_bar, shown = bars.add_task("", total=1, visible=False, count=""), ""
