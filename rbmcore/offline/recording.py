@@ -21,6 +21,7 @@ from rbmcore.stage.scene import Answer, Layout, Scene, Status, across
 from rbmcore.stage.wire import PALETTES, Encoder, Json, pack
 from rbmcore.viz.palette import SHADES
 
+FEWEST_STOPS = 5
 SHADE_STEP = 6
 """Shades are rounded to steps of this size around the middle. The eye misses it, and it halves a file."""
 COARSE = np.append(
@@ -129,7 +130,7 @@ class Recorder:
         )
 
     def recording(self, most_bytes: int) -> str:
-        """Stops are left out, evenly, until it fits that size. The last is always kept."""
+        """Stops are left out evenly until it fits that size, but enough are kept to play."""
         count = len(self._stops)
         while True:
             kept = sorted(np.linspace(len(self._stops) - 1, 0, count).round().astype(int).tolist())
@@ -143,6 +144,6 @@ class Recorder:
                     "tiles": b"".join(tiles),
                 }
             )
-            if len(text) <= most_bytes or count == 1:
+            if len(text) <= most_bytes or count <= FEWEST_STOPS:
                 return text
-            count = max(min(count - 1, int(0.97 * count * most_bytes / len(text))), 1)
+            count = max(min(count - 1, int(0.97 * count * most_bytes / len(text))), FEWEST_STOPS)

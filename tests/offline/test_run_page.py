@@ -12,6 +12,7 @@ from rbmcore.offline.recording import SHADE_STEP
 from rbmcore.store import RunStore
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
+from rbmcore.training.trainer import Event
 from rbmcore.viz.mosaic import mosaic
 from tests.offline_pages import Recorded
 from tests.saved_runs import kept, tiny
@@ -51,15 +52,28 @@ def test_every_method_has_a_page_and_a_hybrid_of_images_has_a_square_to_draw_on(
 
 
 def test_stops_are_left_out_until_the_page_fits(digits, monkeypatch):
-    run = Run(digits, tiny(digits, "rbm", epochs=5)).train()
+    run = Run(digits, tiny(digits, "rbm", epochs=9)).train()
     whole = run_page.run_page(run).html
     text = whole.partition('data-take="">')[2].partition("<")[0]
     monkeypatch.setattr(run_page, "MOST_BYTES", len(text) * 3 // 4)
     thinned = run_page.run_page(run).html
     assert len(whole) - len(thinned) >= len(text) // 4
     before, after = Recorded(whole), Recorded(thinned)
-    assert after.epochs[0] == 0 and after.epochs[-1] == 5 and len(after.epochs) < len(before.epochs)
+    assert after.epochs[0] == 0 and after.epochs[-1] == 9 and len(after.epochs) < len(before.epochs)
     assert np.array_equal(*(one.shades(one.frame()["panels"][0]["mosaic"]) for one in (before, after)))
+
+
+def test_a_run_that_stopped_early_has_a_page_that_says_so(digits):
+    store = RunStore()
+    diverged = kept(store, digits, "rbm", visible="gaussian", script=[Event(3, {"learning_rate": 10.0})])
+    paused = kept(store, digits, "rbm", until=1)
+    paused.run.advance()
+    paused.save(force=True)
+    first, second = (
+        Recorded(run_page.saved_run_page(store, store.read(one.id)).html) for one in (diverged, paused)
+    )
+    assert first.frame()["status"]["notes"][-1].endswith(diverged.run.trainer.failure)
+    assert second.epochs == [0, 1, 4 / 3] and second.frame()["status"]["progress"] == "Epoch 1.3 of 8"
 
 
 def test_a_comparison_plays_runs_of_other_lengths_and_averages_seeds(cli, digits, tmp_path):
