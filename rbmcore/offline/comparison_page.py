@@ -116,7 +116,7 @@ def _charts_and_status(groups: Sequence[Group], epoch: float) -> tuple[Layout, S
 
 def _about_unit(sides: Sequence[Side], with_rows: bool, number: int) -> Answer | None:
     frame = sides[number % len(sides)].frame
-    return frame and about_unit(frame, number // len(sides), with_rows=with_rows, can_open=False)
+    return about_unit(frame, number // len(sides), with_rows=with_rows, can_open=False) if frame else None
 
 
 def _about_row(sides: Sequence[Side], number: int) -> Answer | None:
