@@ -88,6 +88,7 @@ def test_start_a_sweep_once_click_the_best_trial_branch_compare_and_export(visit
     assert (parent[6], branch.name) == (branch[6], "B: Branch at 6: k₁ 2")
     assert parent[8] != branch[8]
     assert download(page, "filters", "pdf", tmp_path).read_bytes().startswith(b"%PDF")
+    assert "<h1>A comparison on digits" in download(page, "page", "html", tmp_path).read_text("utf-8")
     page.keyboard.press("Escape")
 
     go_to(page, "Runs")
