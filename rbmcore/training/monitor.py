@@ -101,7 +101,7 @@ class Monitor:
         x = self.scored.x[self.examples[:LIKELIHOOD_ROWS]]
         every = x.shape[1] // LIKELIHOOD_VALUES + 1
         every += every > 1 and x.shape[1] % every == 0  # or it could follow one column of an image
-        return float(pseudo_likelihood(model, x if model.visible.gaussian else x.round(), every).mean())
+        return float(pseudo_likelihood(model, x, every).mean())
 
     def measure(self, model: Model) -> Measurement | None:
         """None while the model's output is not finite."""
