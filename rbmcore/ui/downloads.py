@@ -101,7 +101,7 @@ def export_rows(menu: Mapping[str, Export], title: str, refused: Mapping[tuple[s
         if export.note:
             entry.caption(plain(export.note), width=NOTE_WIDTH)
         if pressed == what:
-            report_place = entries.container(width=NOTE_WIDTH)
+            report_place = entry.container(width=NOTE_WIDTH)  # in its row, or later rows would be made anew
     if pressed:
         _show_progress(downloads, titles)
         with report_place, guarded():

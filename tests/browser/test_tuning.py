@@ -21,7 +21,7 @@ def enter(page, role, name, text):
 
 def download(page, what, ending, folder):
     with page.expect_download() as started:
-        page.locator(f".st-key-download_{what}_{ending} button").filter(visible=True).click()
+        page.locator(f".st-key-download_{what}_{ending} button").click()
     started.value.save_as(path := folder / started.value.suggested_filename)
     return path
 
