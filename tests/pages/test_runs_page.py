@@ -64,7 +64,7 @@ def test_a_file_dropped_on_a_model_is_answered_or_told_what_it_lacks():
     app.file_uploader[0].set_value(("new.csv", text.encode(), "text/csv")).run()
     assert set(app.dataframe[0].value["filled"]) == {"⚠ yes"}
     next(box for box in app.selectbox if box.label == "Missing values").set_value("refuse").run()
-    assert "“Missing values”" in app.error[0].value
+    assert "the value is missing" in app.error[0].value
     assert (
         "ascii"
         in next(box for box in app.text_input if box.label == "Encoding")
