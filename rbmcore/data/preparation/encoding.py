@@ -83,7 +83,7 @@ def model_rows(
     rows, far_out = scaled(encoded := encode(x, fitted, whose, notes), fitted), np.zeros(len(x), bool)
     if fitted.scaling.kind in BOUNDED:
         beyond = abs(fitted.scaling.apply(encoded, clip=False) - 0.5) - 0.5
-        far_out = (beyond > 1).any(axis=1)
+        far_out[:] = (beyond > 1).any(axis=1)
         if count := np.count_nonzero(beyond > 0):
             notes.append(f"{count:,} {whose} values beyond the training range were clipped to 0..1.")
     elif whose == "new" and fitted.scaling.kind != "none" and (count := np.count_nonzero(abs(rows) > 10)):

@@ -42,4 +42,11 @@ def _check_size(name: str, file: Any) -> None:
         longest, total = sum(chunk.total_uncompressed_size for chunk in texts), 0
         n_rows = max(1, min(65_536, limits.MAX_UNPACKED_BYTES // 4 // max(1, longest)))
         for batch in file.iter_batches(n_rows, columns=list({chunk.path_in_schema for chunk in texts})):
-            limits.check_unpacked_size(name, total := total + batch.nbytes)
+            limits.check_unpacked_size(name, total := total + sum(map(_decoded_bytes, batch.columns)))
+
+
+def _decoded_bytes(array: Any) -> int:
+    """An Arrow array's size once each row has its own copy of its category."""
+    while hasattr(array.type, "value_field"):  # lists
+        array = array.flatten()
+    return int((array.dictionary_decode() if hasattr(array, "dictionary") else array).nbytes)

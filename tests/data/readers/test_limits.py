@@ -74,10 +74,11 @@ def test_a_sparse_matrix_too_large_to_be_dense(tmp_path, refusal):
     ("column", "cause"),
     [
         (lambda: ["x" * 5000] * 400, "1 MB when unpacked"),
+        (lambda: pa.array(["x" * 5000] * 400).dictionary_encode(), "1 MB when unpacked"),
         (lambda: pa.array([["x" * 5000]] * 400), "1 MB when unpacked"),
         (lambda: [[0] * 30] * 400, "10,000 values"),
     ],
-    ids=["a repeated text", "texts in lists", "numbers in lists"],
+    ids=["a repeated text", "a category", "texts in lists", "numbers in lists"],
 )
 def test_a_small_parquet_file_that_unpacks_to_much(column, cause, refusal, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
