@@ -13,6 +13,7 @@ from benchmarks.swaps import Reader, crispness, swap_scores
 from benchmarks.timing import SEEDS, Row, mean_and_spread
 from rbmcore.data.catalogue import CATALOGUE, load_dataset
 from rbmcore.data.dataset import Dataset
+from rbmcore.models.hybrid import HybridModel
 from rbmcore.training.monitor import subsample
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
@@ -27,6 +28,7 @@ def scores(data: Dataset, method: str, seed: int) -> dict[str, float]:
     run.train(measure=False)
     found = {"CPU seconds": time.process_time() - started, "P(y|x)": run.test_accuracy()}
     model, train, test = run.model, run.split.task.train, run.split.test
+    assert isinstance(model, HybridModel)
 
     def by_neighbours(train_rows: Tensor, test_rows: Tensor) -> float:
         return agreement(train.y[nearest_rows(train_rows, test_rows)], test.y)

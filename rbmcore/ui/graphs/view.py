@@ -74,7 +74,7 @@ def both_graphs_html(
 
 
 def export_menu(batch: Labelled, graphs: Graphs, data: Dataset) -> dict[str, Export]:
-    x, y = array(batch.x[:MAX_DRAWN]), array(batch.y[:MAX_DRAWN])
+    x, y = array(batch.x[:MAX_DRAWN]), batch.y[:MAX_DRAWN].cpu().numpy()
     within, between = (array(edges[:MAX_DRAWN, :MAX_DRAWN]) for edges in graphs)
     return {
         "graphs": Export("Both graphs", FIGURE_FORMATS, partial(graphs_figure, x, y, data, within, between))

@@ -13,7 +13,7 @@ from rbmcore.ui.downloads import export_button
 from rbmcore.ui.inspect.generation import generator_of
 from rbmcore.ui.inspect.one_input import pick_row
 from rbmcore.ui.inspected_run import InspectedRun
-from rbmcore.ui.layout import array, columns, figure_html
+from rbmcore.ui.layout import columns, figure_html
 from rbmcore.ui.panels import side_by_side
 from rbmcore.viz.exports.figures import FIGURE_FORMATS, mosaics_figure
 from rbmcore.viz.exports.menu import Export
@@ -36,7 +36,7 @@ def _rows(inspected: InspectedRun, picked: int) -> tuple[Tensor, Tensor]:
     x, y = inspected.evaluation.rows
     numbers = [picked]
     if tile_aspect(inspected.run.data, signed=False):
-        others = balanced_order(array(y), seed=0)[:ROWS].tolist()
+        others = balanced_order(y.cpu().numpy(), seed=0)[:ROWS].tolist()
         numbers += [number for number in others if number != picked][: ROWS - 1]
     chosen = torch.tensor(numbers, device=y.device)
     return x[chosen], y[chosen]

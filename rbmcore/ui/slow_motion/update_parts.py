@@ -1,6 +1,6 @@
 """The last slides of slow motion: the update's parts, and the filters that come of them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -76,7 +76,7 @@ def _picture(trace: Trace, data: Dataset, rows: Tensor, groups: Collection[str])
     return mosaic(shown, data, min(each, ACROSS), labels=list(groups)), len(shown)
 
 
-def _draw(trace: Trace, data: Dataset, items: list[Part], caption: str = "", first: str = "") -> None:
+def _draw(trace: Trace, data: Dataset, items: Sequence[Part], caption: str = "", first: str = "") -> None:
     """`first` is the HTML of a figure that stands before the parts."""
     cells = [first] if first else []
     for title, rows, groups in items:
