@@ -34,6 +34,13 @@ def test_values_are_compared_from_the_slider_and_one_is_carried_on():
     assert "vary" not in app.query_params and not app.info and len(RunStore().list()) == 3
 
 
+def test_a_comparison_outlasts_a_change_of_method_that_is_undone():
+    app = press(open_lab(**SMALL, vary="lam:0,1"), "Step")
+    keyed(app.selectbox, "lab.method").set_value("rbm").run()
+    assert "Needs a restart: Method" in app.info[0].value and [*live_of(app).twins] == ["λ 1"]
+    assert press(app, "Undo").query_params["vary"] == "lam:0,1" and not app.info
+
+
 def test_a_link_opens_a_comparison_and_a_bad_one_is_explained():
     assert [*live_of(open_lab(**SMALL, vary="k1:7,2")).twins] == ["k₁ 7"]
     app = open_lab(**SMALL, vary="k1:7")

@@ -54,14 +54,17 @@ def catch_up() -> None:
         config.comparison = config.comparison if live.comparison == seen.comparison else live.comparison
         has_new_twin = live.twins != seen.twins
     else:  # a run that plays was not just loaded from disk, so its twin is the present choice
+        config.comparison = live.comparison or config.comparison
         has_new_twin = bool(live.twins) or live.playing
     if has_new_twin and not live.comparison and live.twins != config.twins(live.settings, live.data):
         config.twin = session.twin_beside(live)
 
 
 def _give_company(live: LiveRun, config: LabConfig) -> None:
-    """Have the twin train beside a run, or else the compared values, if the run has the first of them."""
+    """Have the twin or the compared values train beside a run. A run that has compared values keeps them."""
     wanted = config.comparison
+    if live.comparison:
+        return
     if wanted is None:
         live.train_beside(config.twins(live.settings, live.data))
     elif config.method == live.settings.method and getattr(live.settings, wanted.name) == wanted.values[0]:
@@ -204,7 +207,8 @@ def buttons(live: LiveRun) -> None:
 
 
 def restart_notice(live: LiveRun, data: Dataset, settings: Settings) -> None:
-    if not (changed := _differences(live, data, settings)):
+    changed = _differences(live, data, settings)
+    if not (changed := changed or ["Compared values"] * (live.comparison != session.config().comparison)):
         return
     named = ", ".join(changed[:3]) + (f" and {len(changed) - 3} more" if len(changed) > 3 else "")
     with st.container(horizontal=True, vertical_alignment="center"):

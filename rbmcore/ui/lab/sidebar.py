@@ -55,7 +55,8 @@ def _set(data: Dataset, name: str, value: Any) -> None:
         check_size(config.settings(data).changed({name: value}), data.n_features, data.n_classes, task)
         # A finished run takes only what lets it go on. Any other change waits for a new run or Train further.
         is_over = live and live.frame.done and not live.frame.failure and name not in LENGTHENING
-        if SETTINGS[name].live and live and not live.untouched and not is_over:
+        is_compared = live and live.comparison and live.comparison.name == name
+        if SETTINGS[name].live and live and not (live.untouched or is_over or is_compared):
             live.steer({name: value})
         config.changes[name] = value
 
