@@ -65,6 +65,13 @@ def digits():
     return load_dataset("digits")
 
 
+@pytest.fixture
+def small_recordings(monkeypatch):
+    """Few rows to point at and few Gibbs sweeps, so that an offline page is quickly made."""
+    monkeypatch.setattr("rbmcore.training.monitor.EXAMPLE_ROWS", 20)
+    monkeypatch.setattr("rbmcore.live.samples.SWEEPS", 3)
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

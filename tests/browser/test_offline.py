@@ -21,6 +21,8 @@ from rbmcore.training.run import Run
 from tests.offline_pages import write_lesson
 from tests.saved_runs import kept, tiny
 
+pytestmark = pytest.mark.usefixtures("small_recordings")
+
 SEVEN = [[(0.25, 0.2), (0.75, 0.2), (0.4, 0.85)], [(0.4, 0.5), (0.7, 0.5)]]
 FORWARD = """async x => {
   const [{ unpack }, { Hybrid }] = [await import("offline/recording.js"), await import("offline/hybrid.js")];
@@ -30,11 +32,6 @@ FORWARD = """async x => {
   return [[...model.features(row)], model.classProbabilities(row, data.calibration), swaps];
 }"""
 PLACE = "async given => [...(await import('offline/placing.js')).drawingRow(...given)]"
-
-
-@pytest.fixture(autouse=True)
-def few_rows_on_the_map(monkeypatch):
-    monkeypatch.setattr("rbmcore.training.monitor.EXAMPLE_ROWS", 20)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from tests.saved_runs import kept
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
+def in_a_folder(tmp_path, monkeypatch, small_recordings):
     monkeypatch.chdir(tmp_path)
 
 

@@ -17,10 +17,7 @@ from rbmcore.viz.mosaic import mosaic
 from tests.offline_pages import Recorded
 from tests.saved_runs import kept, tiny
 
-
-@pytest.fixture(autouse=True)
-def few_rows_on_the_map(monkeypatch):
-    monkeypatch.setattr("rbmcore.training.monitor.EXAMPLE_ROWS", 20)
+pytestmark = pytest.mark.usefixtures("small_recordings")
 
 
 def short(data, method, **changes):
