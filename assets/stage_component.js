@@ -39,6 +39,8 @@ class Mounted {
       onUnit: (/** @type {number} */ unit) => setTriggerValue("unit", unit),
       onBranch: (/** @type {string} */ run, /** @type {number} */ epoch) =>
         setTriggerValue("branch", { run, epoch }),
+      // A server that has restarted knows no key until the page has rerun, which Streamlit does not do unasked.
+      onLost: () => setTriggerValue("outdated", Date.now()),
       onFrame: (/** @type {Frame} */ { state }) => {
         this.#shown = state;
         if (state) this.#keepControlsFresh(setTriggerValue);

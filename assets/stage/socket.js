@@ -79,6 +79,7 @@ export class SocketSource {
   #lose() {
     this.close();
     this.stage.alert(LOST);
+    this.stage.listeners.onLost?.();
     this.#timer = setTimeout(() => this.#connect(), this.#retry);
     this.#retry = Math.min(2 * this.#retry, LONGEST_RETRY_MS);
   }

@@ -16,6 +16,7 @@ const PAINTERS = { mosaic: MosaicPanel, curves: CurvesPanel, map: MapPanel, draw
  * @typedef {object} Listeners
  * @property {(unit: number) => void} [onUnit] A unit was clicked.
  * @property {(run: string, epoch: number) => void} [onBranch] Branch here was pressed.
+ * @property {() => void} [onLost] The source of the frames could not be reached.
  * @property {(frame: Frame) => void} [onFrame] A frame was painted.
  */
 
