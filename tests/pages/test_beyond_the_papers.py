@@ -5,9 +5,10 @@ import re
 import pytest
 
 from rbmcore.models.ais import log_likelihood
+from rbmcore.stage.scene import panels_of
 from tests.pages.test_teaching_pages import address, checked, press, saved, shaped, text, visit
 from tests.ui import test_lab as lab
-from tests.visiting import keyed, labelled
+from tests.visiting import keyed, labelled, on_stage
 
 BOTH = {"sampler": "pcd", "n_train": 200, "n_labelled": 20, "centre_hidden": True}
 
@@ -91,5 +92,8 @@ def test_the_labs_slider_hides_labels_and_its_twin_lacks_the_unlabelled_rows():
     assert frame.marks == [(0.2, "unlabelled rows")]
     (twin,) = frame.twins.values()
     assert (twin.settings.difference(frame.settings), len(frame.rows)) == ({"use_unlabelled": False}, 20)
-    said = ("20 labelled and 180 unlabelled rows", "Raw pixels, 20 labels", "of 20 labelled rows")
-    assert all(part in text(app) for part in said) and text(app).count("500 Gibbs sweeps from noise") == 2
+    assert frame.trained_on == "20 labelled and 180 unlabelled rows"
+    scene = on_stage(app)
+    assert "Raw pixels, 20 labels" in [score.label for score in scene.status.scores]
+    hints = " ".join(panel.hint for panel in panels_of(scene.layout))
+    assert "of 20 labelled rows" in hints and hints.count("500 Gibbs sweeps from noise") == 2

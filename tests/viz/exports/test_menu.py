@@ -145,7 +145,8 @@ def test_users_text_stays_text_in_spreadsheets_and_figures(tmp_path):
     table[label] = table[label].map(dict(zip(table[label].unique(), [AWKWARD, "-1", "@a"], strict=True)))
     table.to_csv(tmp_path / "odd.csv", index=False)
     store = RunStore()
-    saved = store.read(kept(store, load_dataset(tmp_path / "odd.csv"), "hybrid", name=AWKWARD, epochs=1).id)
+    data = load_dataset(tmp_path / "odd.csv", not_missing="-1")  # -1 could otherwise mean "no label"
+    saved = store.read(kept(store, data, "hybrid", name=AWKWARD, epochs=1).id)
     labels = pd.read_csv(io.BytesIO(export(saved.id, "features", "csv")))["label"]
     assert set(labels) == {f"'{AWKWARD}", "-1", "'@a"}
     assert AWKWARD in svg_text(export(saved.id, "filters", "svg"))
