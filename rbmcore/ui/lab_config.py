@@ -18,7 +18,6 @@ from rbmcore.training.run import twins_of
 from rbmcore.training.settings import SETTINGS, Settings, find_setting
 
 QUERY_KEYS = {"dataset", "method", "preset", "twin", "vary", "tries", *SETTINGS}
-USUAL_TWIN = "1"
 MOST_TRIES = 4
 
 
@@ -34,7 +33,7 @@ class LabConfig:
     changes: dict[str, Any] = field(default_factory=dict)
     """The settings that the visitor has set, over the preset."""
     twin: str = ""
-    """A name from `twins_of`, or none. Any other, such as USUAL_TWIN, stands for the method's first."""
+    """A name from `twins_of`, or none. Any other, such as "1", stands for the method's first."""
     comparison: Comparison | None = None
     """Its values take the place of the twin, and the first is the run's own."""
     tries: tuple[str, ...] = ()

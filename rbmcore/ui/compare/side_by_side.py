@@ -32,7 +32,6 @@ from rbmcore.viz.filters import Panel
 from rbmcore.viz.plotting import Chart
 from rbmcore.viz.snapshots import has_class_units
 
-RUNS_KEY = "runs"
 MAX_RUNS, MOSAICS_ACROSS = 24, 3
 CHART_PIXELS = 460
 """What a laptop's screen leaves for the curves and the rows of the table."""
@@ -41,17 +40,12 @@ ROW_ASPECT = 2
 """The width over the height of a row of mosaics."""
 
 
-def with_partner(run: SavedRun, runs: Sequence[SavedRun]) -> list[str]:
-    """The ids of a pair to compare: the run's parent or else the latest other run, and the run itself."""
-    others = [other for other in runs if other.id != run.id]
-    others.sort(key=lambda other: (other.id not in run.origin, other.data != run.data))
-    return [one.id for one in (*others[:1], run)]
-
-
 def choose(runs: list[SavedRun]) -> tuple[list[SavedRun], int]:
     """The runs that the URL names, and how many more it names that are gone. By default, the latest pair."""
     by_id = {run.id: run for run in runs}
-    text, link = linked_name("compare", RUNS_KEY, ",".join(with_partner(runs[0], runs)))
+    text, link = linked_name(
+        "compare", run_list.RUNS_PARAMETER, ",".join(run_list.with_partner(runs[0], runs))
+    )
     asked = dict.fromkeys(filter(None, text.split(",")))
     ids = [run_id for run_id in asked if run_id in by_id][:MAX_RUNS]
     ticked = dict.fromkeys(ids)

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.models.graphs import Graphs, batch_graphs
+from rbmcore.models.graphs import Graphs
 from rbmcore.training.learner import Labelled
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import Settings
@@ -58,19 +58,6 @@ def explained(criterion: str, settings: Settings) -> tuple[str, str]:
 def criterion_of(settings: Settings) -> str:
     """The method's own, or MFA for a method that has none."""
     return METHODS[settings.method].criterion or "mfa"
-
-
-def graphs_of(batch: Labelled, settings: Settings) -> Graphs:
-    return batch_graphs(*batch, criterion_of(settings), settings.k1, settings.k2)
-
-
-def both_graphs_html(
-    title: str, batch: Labelled, graphs: Graphs, data: Dataset, height: str, colour: str
-) -> str:
-    uri = graph_picture(array(batch.x), batch.y.cpu().numpy(), data, *map(array, graphs))
-    return drawing_html(
-        title, "{} edges within, {} between.".format(*graphs.edge_counts()), uri, height, colour
-    )
 
 
 def export_menu(batch: Labelled, graphs: Graphs, data: Dataset) -> dict[str, Export]:

@@ -1,22 +1,19 @@
 """The dialog that starts a branch."""
 
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from rbmcore.errors import InputError
 from rbmcore.store import Checkpointer, SavedRun
 from rbmcore.store.folder import new_id
 from rbmcore.store.record import LONGEST_NAME
-from rbmcore.training.declarations import ESSENTIAL, Setting
+from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import SETTINGS, Settings, as_text, settings_of
+from rbmcore.training.settings import Settings, settings_of
 from rbmcore.ui import session
+from rbmcore.ui.settings_grid import out_of_range, settings_grid
 from rbmcore.ui.text import guarded, plain
-from rbmcore.ui.widgets import setting_widget
 from rbmcore.ui.working import working
 
 FURTHER_EPOCHS = 10
@@ -36,36 +33,6 @@ class _Draft:
 def has_epochs(settings: Settings) -> bool:
     """Whether the method trains over epochs, and so has a past to replay and to branch from."""
     return "epochs" in settings.used()
-
-
-def settings_grid(
-    table: Iterable[Setting],
-    settings: Settings,
-    changes: Mapping[str, Any],
-    on_change: Callable[[str, Any], None],
-    key: str,
-    across: int = 3,
-) -> None:
-    """Boxes that show `settings` with `changes` laid over them, and report a setting's name and new value."""
-    for number, setting in enumerate(table):
-        if number % across == 0:
-            columns = st.columns(across, vertical_alignment="bottom")
-        with columns[number % across]:
-            value = changes.get(setting.name, getattr(settings, setting.name))
-            setting_widget(
-                setting, value, partial(on_change, setting.name), key=f"{key}.{setting.name}", bounded=False
-            )
-
-
-def out_of_range(changes: Mapping[str, Any]) -> list[str]:
-    """A sentence for each value that its setting does not allow."""
-    found = []
-    for name, value in changes.items():
-        try:
-            SETTINGS[name].check(value)
-        except InputError:
-            found.append(f"{SETTINGS[name].title} must be {SETTINGS[name].allowed}, not {as_text(value)}.")
-    return found
 
 
 def branch_dialog(saved: SavedRun, shown_epoch: float) -> None:

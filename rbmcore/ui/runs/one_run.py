@@ -15,11 +15,11 @@ from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.additions import additions_note
 from rbmcore.training.methods import METHODS
 from rbmcore.ui import plots, session
-from rbmcore.ui.compare.side_by_side import RUNS_KEY, with_partner
 from rbmcore.ui.downloads import export_button
 from rbmcore.ui.presenting import is_presenting
 from rbmcore.ui.runs import new_rows
 from rbmcore.ui.runs.branching import branch_dialog, has_epochs
+from rbmcore.ui.runs.run_list import RUNS_PARAMETER, with_partner
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.unit_links import linked_panels, show_linked
 from rbmcore.ui.visitor import is_private
@@ -78,7 +78,9 @@ def actions(saved: SavedRun, data: Dataset, epoch: float, show: str, runs: Seque
     if pressed("Open in the lab", "science"):
         session.open_in_lab(saved.id)
     if pressed("Compare", "compare_arrows"):
-        st.switch_page(page_path("compare"), query_params={RUNS_KEY: ",".join(with_partner(saved, runs))})
+        st.switch_page(
+            page_path("compare"), query_params={RUNS_PARAMETER: ",".join(with_partner(saved, runs))}
+        )
     if pressed("Inspect", "search"):
         st.switch_page(page_path("inspect_run"), query_params={"run": saved.id})
     if pressed("Try new rows", "upload_file", help="Classify a file with this model."):

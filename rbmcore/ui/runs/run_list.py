@@ -1,6 +1,6 @@
 """The visitor's saved runs: listing, choosing and importing them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 
 import streamlit as st
@@ -21,7 +21,8 @@ from rbmcore.ui.visitor import visitor_id
 from rbmcore.viz.comparison import last_score
 
 MAX_LISTED = 40
-RUN_PARAMETER = "run"
+RUN_PARAMETER, RUNS_PARAMETER = "run", "runs"
+"""The URL's keys for the run that Runs shows, and for the runs that Compare shows."""
 
 
 def saved_runs() -> tuple[list[SavedRun], dict[str, str]]:
@@ -118,3 +119,10 @@ def delete_button(run_id: str, title: str) -> None:
 def invitation(text: str) -> None:
     st.info(text, icon=":material/history:")
     st.page_link(page_path("lab"), label="Go to the lab and press Play", icon=":material/science:")
+
+
+def with_partner(run: SavedRun, runs: Sequence[SavedRun]) -> list[str]:
+    """The ids of a pair to compare: the run's parent or else the latest other run, and the run itself."""
+    others = [other for other in runs if other.id != run.id]
+    others.sort(key=lambda other: (other.id not in run.origin, other.data != run.data))
+    return [one.id for one in (*others[:1], run)]

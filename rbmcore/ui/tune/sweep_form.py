@@ -20,7 +20,7 @@ from rbmcore.ui.datasets import choices, open_data
 from rbmcore.ui.experiments import control
 from rbmcore.ui.experiments.draft import VALUES, VARIED, SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
-from rbmcore.ui.runs.branching import out_of_range, settings_grid
+from rbmcore.ui.settings_grid import out_of_range, settings_grid
 from rbmcore.ui.text import plain
 from rbmcore.ui.visitor import visitor_home
 
