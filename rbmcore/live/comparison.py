@@ -1,4 +1,7 @@
-"""Several values of one setting, trained side by side. The run has the first, and its twins the others."""
+"""Several values of one setting, trained side by side.
+
+The main run trains with the first value, and one twin trains with each of the others.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,12 +19,17 @@ MOST_VALUES = 6
 
 
 class Comparison(NamedTuple):
+    """The name of a setting and the values to compare, such as `Comparison("lam", (0, 1, 5))`."""
+
     name: str
     values: tuple[Any, ...]
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str], method: str) -> "Comparison":
-        """With the values in order, or an InputError."""
+        """Parse, check and sort the values that a user typed.
+
+        Raises InputError if they cannot be compared.
+        """
         setting = find_setting(name, method)
         if setting.group != ESSENTIAL:
             raise InputError(f"Only essential settings can be compared side by side, and {name} is not one.")
@@ -32,13 +40,13 @@ class Comparison(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, method: str) -> "Comparison":
-        """From the form that `str` gives, such as "lam:0,1,5"."""
+        """Read the URL's form, such as "lam:0,1,5", which `str` writes."""
         name, _, values = text.partition(":")
         return cls.of(name, values.split(",") if values else [], method)
 
     @classmethod
     def suggested(cls, name: str, settings: Settings) -> "Comparison":
-        """The present value and three others, far enough apart to differ."""
+        """Suggest the present value and up to three others, far enough apart to show a difference."""
         setting, present = SETTINGS[name], getattr(settings, name)
         if setting.bounds is None:
             return cls(name, tuple(sorted(setting.choices or (False, True))))
@@ -69,9 +77,10 @@ class Comparison(NamedTuple):
 
 
 class SavedValues:
-    """Saves each of a comparison's twins as a run of its own.
+    """Saves each twin of a comparison as a run of its own.
 
-    Their ids follow from the first run's, so that a comparison which was evicted finds them again.
+    A twin's id is derived from the main run's id and the twin's label. A comparison that was evicted from
+    memory can therefore find its saved twins again.
     """
 
     def __init__(self, first: Checkpointer) -> None:
@@ -79,7 +88,10 @@ class SavedValues:
         self.checkpointers: dict[str, Checkpointer] = {}
 
     def take_in(self, label: str, twin: Run) -> Run:
-        """The run to train for a new `twin`: the saved one, unless that has gone its own way since."""
+        """Return the run to train for a new `twin`.
+
+        This is the saved twin if there is one and its history still matches. Otherwise it is `twin` itself.
+        """
         store, first = self._first.store, self._first.run.trainer
         run_id = hashlib.sha256(f"{self._first.id} {label}".encode()).hexdigest()[: len(self._first.id)]
         checkpointer = Checkpointer(store, twin)
@@ -102,6 +114,6 @@ class SavedValues:
         return checkpointer.run
 
     def save(self, force: bool, score: bool) -> str | None:
-        """As `Checkpointer.save` does, for all that have trained. It returns the first problem."""
+        """Call `Checkpointer.save` for each twin that has trained, and return the first error message."""
         trained = [one for one in self.checkpointers.values() if one.run.trainer.step]
         return next(filter(None, [one.save(force, score=score) for one in trained]), None)

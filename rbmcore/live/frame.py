@@ -1,4 +1,4 @@
-"""A run at one moment, holding copies of all that is drawn, so that drawing never waits for training."""
+"""A snapshot of a live run with copies of everything that is drawn, so drawing never waits for training."""
 
 import math
 from collections import defaultdict
@@ -24,7 +24,10 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def _switches(trainer: Trainer, name: str) -> Iterator[tuple[float, str]]:
-    """Where a setting that is a starting epoch, such as dip, really took hold or let go as it was moved."""
+    """The epochs at which a setting such as dip really took effect or ceased to, each with its label.
+
+    The setting names a starting epoch. If it was moved mid-run, its last value does not say when that was.
+    """
     moves = [(0.0, getattr(trainer.initial_settings, name))]
     moves += [(step / trainer.batches_per_epoch, made[name]) for step, made in trainer.events if name in made]
     is_on = False
@@ -37,7 +40,10 @@ def _switches(trainer: Trainer, name: str) -> Iterator[tuple[float, str]]:
 
 
 def _joining(trainer: Trainer) -> float | None:
-    """The epoch at which unlabelled rows join a run that waits for them, unless steering has moved it."""
+    """The epoch at which unlabelled rows join the training.
+
+    None if they do not join partway, or if a change of settings has moved that epoch.
+    """
     first = trainer.initial_settings
     if trainer.task.unlabelled is None or not (first.use_unlabelled and first.used().get("unlabelled_after")):
         return None
@@ -69,7 +75,10 @@ def _copy(model: AnyModel, gaussian: bool) -> AnyModel:
 
 
 def models_of(trainer: Trainer) -> tuple[Model, BoltzmannModel | None]:
-    """Copies of the model and of the one that generates. They are one object unless there is fine-tuning."""
+    """Copy the trainer's model, and the model to sample from (None if the method cannot generate).
+
+    The two copies are the same object unless the model is being fine-tuned.
+    """
     learner = trainer.learner
     if not isinstance(learner, ContrastiveLearner):
         return _copy(learner.model, False), None
@@ -80,45 +89,47 @@ def models_of(trainer: Trainer) -> tuple[Model, BoltzmannModel | None]:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Everything that a view needs to draw a run and its twins at one moment."""
+
     data: Dataset
     settings: Settings
     epoch: float
     planned_epochs: int
-    """Where the run will end: where it stands, if the plan has been cut to less than that."""
+    """The epoch at which the run will end. It is never before the present epoch."""
     done: bool
     failure: str | None
     history: list[Point]
     marks: list[tuple[float, str]]
     task: Task
     rows: Rows
-    """The training rows behind the curves, shared and never written to."""
+    """The training rows that the curves are measured with. They are shared, so never write to them."""
     held_out: Labelled
-    """The rows that the curves are scored on, likewise."""
+    """The held-out rows that the curves are scored on. They are shared too."""
     examples: Tensor
-    """The numbers of the held-out rows to show, the classes in turn."""
+    """Indices into `held_out` of the rows to show, cycling through the classes."""
     model: Model
     generator: BoltzmannModel | None
-    """The model to draw samples from, which fine-tuning leaves as it was."""
+    """The model to draw samples from. During fine-tuning it has the weights from before."""
     separation: Rows | None
     """How well each unit separated the classes, when that was last measured."""
     hits: NDArray[np.bool_] | None
-    """Which held-out rows it gets right, if it has been measured as it stands."""
+    """For each held-out row, whether the model classifies it correctly. None if that is out of date."""
     raw_accuracy: float
     scored_on: str
     n_train: int
-    """The training rows that have a label."""
+    """The number of training rows that have a label."""
     n_unlabelled: int
-    """Those that have none, whether or not the run learns from them."""
+    """The number of training rows that have none, whether or not the run learns from them."""
     subsample: tuple[int, int] | None
-    """The training and held-out rows behind the curves, when those are not all of them."""
+    """The numbers of training and held-out rows behind the curves, if the curves use only a sample."""
     twins: dict[str, "Frame"] = field(default_factory=dict)
     """The runs that train alongside, such as the twin, by their label."""
     final: dict[str, float] = field(default_factory=dict)
     """Once done, the accuracy on `test`, and on `validation` if there are such rows."""
     sampled: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """Those of `final` that are not on all rows: how many were scored, and of how many."""
+    """For each score in `final` that was taken on a sample: the rows scored, and the rows in all."""
     recalls: dict[str, dict[str, float]] = field(default_factory=dict)
-    """With `final`, each class's recall on the same rows."""
+    """For each score in `final`, the recall of each class on the same rows."""
     additions: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -171,7 +182,10 @@ class Frame:
 
     @property
     def lacks_labels(self) -> bool:
-        """Whether some training rows have no label. A linear method is not even dealt those."""
+        """Whether some training rows have no label.
+
+        A linear method is never given such rows, so for it the setting `n_labelled` tells.
+        """
         return bool(self.n_unlabelled or self.n_train == self.settings.n_labelled)
 
     @property
@@ -182,4 +196,5 @@ class Frame:
         return f"{self.n_train} {'labelled ' * self.lacks_labels}rows"
 
     def last(self, key: str) -> float | None:
+        """The latest value of a metric in the history, or None if it was never measured."""
         return next((point[key] for point in reversed(self.history) if key in point), None)

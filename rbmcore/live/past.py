@@ -1,6 +1,6 @@
 """A live run's models at earlier epochs, so that its pictures can be rewound while it trains on.
 
-They wait in half precision in a temporary file, which has no name and goes when the run does.
+The models are kept in half precision in an unnamed temporary file, which is deleted with the run.
 """
 
 import math
@@ -19,13 +19,16 @@ from rbmcore.store.checkpointer import Checkpointer
 from rbmcore.training.run import Run
 
 MOST_EPOCHS, FEWEST_EPOCHS, MOST_BYTES = 100, 4, 64 * 2**20
-"""How many epochs of a run are kept: as many as fit that size, within those bounds."""
+"""A run keeps as many epochs as fit in MOST_BYTES, but from FEWEST_EPOCHS to MOST_EPOCHS."""
 FIRST_EPOCHS = (0, 1, 2, 4)
 LARGEST_HALF = 6e4
 
 
 class Past:
-    """One thread notes epochs, and any may read them. A resumed run also has its saved checkpoints."""
+    """The earlier models of one run. One thread writes them, and any thread may read them.
+
+    A resumed run can also be rewound to the checkpoints that were saved before it was resumed.
+    """
 
     def __init__(self, run: Run, checkpointer: Checkpointer | None = None) -> None:
         self._checkpointer, self._resumed_at = checkpointer, run.trainer.epoch
@@ -41,7 +44,7 @@ class Past:
         self.note(run)
 
     def note(self, run: Run) -> None:
-        """Keep the run's models, if it has just reached an epoch that is worth its room."""
+        """Keep the run's models if it has just finished an early epoch, a milestone or every n-th epoch."""
         trainer, epoch = run.trainer, run.trainer.epoch
         if trainer.step == self._step or not epoch.is_integer():
             return
@@ -72,7 +75,7 @@ class Past:
         return [0.0, *(point.epoch for point in saved.checkpoints if point.epoch < self._resumed_at)]
 
     def frame_near(self, epoch: float, now: Frame) -> Frame:
-        """`now` with the models of the kept epoch that is nearest to `epoch`."""
+        """Return the frame `now` with its models replaced by those of the kept epoch nearest to `epoch`."""
 
         def nearest(epochs: list[float]) -> float:
             return min([now.epoch, *(at for at in epochs if at < now.epoch)], key=lambda at: abs(at - epoch))

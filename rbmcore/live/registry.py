@@ -13,12 +13,12 @@ from rbmcore.training.learner import bytes_needed
 
 PAUSE_AFTER = 60.0
 EVICT_AFTER = 180.0
-"""Seconds with no browser connected after which a run pauses, and after which it is only on disk."""
+"""With no browser connected, a run pauses after PAUSE_AFTER seconds and leaves memory after these."""
 MAX_RUNS = 64
 SWEEP_SECONDS = 5.0
 
 Key = tuple[str, str]
-"""The visitor's id, and the run's among theirs."""
+"""The visitor's id and the run's id."""
 
 
 @dataclass
@@ -35,6 +35,8 @@ class _Entry:
 
 
 class Registry:
+    """Keeps live runs in memory while a tab shows them, and pauses and evicts the others."""
+
     def __init__(
         self, is_connected: Callable[[str], bool], clock: Callable[[], float] = time.monotonic
     ) -> None:
@@ -43,7 +45,7 @@ class Registry:
         self._lock = threading.Lock()
 
     def get(self, key: Key, session: str) -> LiveRun | None:
-        """The run, which counts as watched for as long as `session` stays connected."""
+        """Look a run up. It then counts as watched for as long as `session` stays connected."""
         with self._lock:
             if (entry := self._entries.get(key)) is None:
                 return None
@@ -52,7 +54,7 @@ class Registry:
             return entry.live
 
     def add(self, key: Key, session: str, live: LiveRun) -> None:
-        """Make room if need be, by evicting the idle runs that were seen longest ago."""
+        """Register a run. If memory is short, first evict the idle runs that were seen longest ago."""
         entry = _Entry(live, self._clock(), {session})
         self.evict(key)
         for other, idle in sorted(self._listing(), key=lambda item: item[1].seen_at):
@@ -74,7 +76,7 @@ class Registry:
         return not held or (len(held) < MAX_RUNS and sum(held) + new.megabytes <= 2 * memory_limit_mb())
 
     def evict(self, key: Key) -> None:
-        """Pause a run and let go of it, unless it could not be saved."""
+        """Stop a run, save it and drop it from memory. A run that could not be saved stays."""
         if (entry := self._entries.get(key)) is not None:
             entry.live.stop()
             if entry.live.save_now():
@@ -82,7 +84,7 @@ class Registry:
                     self._entries.pop(key, None)
 
     def leave(self, key: Key, session: str) -> None:
-        """Evict a run that `session` has done with, unless another tab still shows it."""
+        """Note that `session` has left a run, and evict the run unless another tab still shows it."""
         with self._lock:
             if (entry := self._entries.get(key)) is not None:
                 entry.sessions = set(filter(self._is_connected, entry.sessions - {session}))
@@ -90,6 +92,7 @@ class Registry:
             self.evict(key)
 
     def sweep(self) -> None:
+        """Pause or evict the runs that no connected tab has shown for a while."""
         now = self._clock()
         for key, entry in self._listing():
             with self._lock:
@@ -107,7 +110,7 @@ class Registry:
 
 
 def start_registry(is_connected: Callable[[str], bool]) -> Registry:
-    """A registry with the thread that pauses and evicts its abandoned runs."""
+    """Create a registry, and start the thread that pauses and evicts its abandoned runs."""
     started = Registry(is_connected)
 
     def sweep() -> None:

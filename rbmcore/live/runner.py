@@ -1,4 +1,9 @@
-"""A run that trains in the background. Pages give it commands and draw its frames; a worker does the rest."""
+"""A run that trains in the background.
+
+A page calls commands such as `play` and `steer`, which queue their work and return. The scheduler calls
+`work` on another thread. It applies the queued commands, trains for one time slice, and publishes a new
+`frame` for the stage to draw.
+"""
 
 import math
 import threading
@@ -23,59 +28,60 @@ from rbmcore.training.settings import Settings
 from rbmcore.work import Progress, UnwantedError
 
 FRAME_SECONDS, UNWATCHED_FRAME_SECONDS = 0.03, 0.5
-"""The least time between two frames while someone asks for them, and the time while nobody does."""
+"""Seconds between two frames: at least the first while a stage asks for frames, and else the second."""
 WATCHABLE, SHORTEST_RUN = 0.0, 15.0
-"""The speed that stretches a run to that many seconds, if it would be over sooner."""
+"""The default speed. It slows a quick run down so that it lasts SHORTEST_RUN seconds."""
 QUICK_SCORE = 10**10
-"""Training rows times held-out rows times units, up to which `save_now` scores a finished run itself."""
+"""`save_now` scores a finished run only if training rows × held-out rows × units is at most this."""
 
 
 class LiveRun:
-    """Commands return at once, and giving one twice does no harm."""
+    """A run and its twins, trained in the background. Repeating a command does no harm."""
 
     def __init__(
         self, run: Run, twins: Twins | None = None, checkpointer: Checkpointer | None = None
     ) -> None:
         self.data = run.data
         self.settings: Settings = run.settings
-        """With every command given so far, which the frame may not show yet."""
+        """The settings after every command so far. The frame may not show them yet."""
         self.twins: Twins = {}
         self.comparison: Comparison | None = None
         self._saved_values: SavedValues | None = None
         self.speed = WATCHABLE
-        """The most epochs a second, or WATCHABLE."""
+        """The limit on epochs per second, or WATCHABLE."""
         self.place = 0
+        """The run's position in the scheduler's queue, or 0 while it may train."""
         self.problem: str | None = None
         """An error that stopped training, other than the run's own failure."""
         self.unsaved: str | None = None
-        """Why the last save failed."""
+        """The reason why the last save failed, or None."""
         self.seconds_left: float | None = None
         self.progress: Progress | None = None
-        """Of the long work in hand, such as a final score."""
+        """The progress of a long job, such as final scoring, while one is running."""
         self._group = RunGroup(run)
         self._may_sample = run.may_sample = True
-        self._is_stopped = self._is_lent = self._was_training = False
-        self._begun_for: object = None
+        self._is_stopped = self._is_unlocked = self._was_training = False
+        self._request_at_start: object = None
         self.checkpointer = checkpointer
         self._commands: deque[Callable[[], None]] = deque()
         self._target = 0.0
         """The epoch to train until: infinite while playing."""
         self._settled = True
-        self._waited = False
-        """Whether the speed, and not the processor, is what holds training back."""
-        self._paced_at = self._shown_at = 0.0
+        self._is_throttled = False
+        """Whether training is limited by the chosen speed rather than by the processor."""
+        self._paced_at = self._published_at = 0.0
         self._pace: deque[tuple[float, float]] = deque(maxlen=100)
         self._gate, self._lock = threading.Lock(), threading.Lock()
         self._is_frame_wanted = False
         self._pasts: WeakKeyDictionary[Run, Past] = WeakKeyDictionary({run: Past(run, checkpointer)})
         self._frame_pasts: dict[str, Past] = {}
-        """Those of the frame's twins, by their labels."""
+        """The earlier models of the frame's twins, by label."""
         if run.measurement is None:
             run.measure()
         self.frame = Frame.of(run)
         self.train_beside(twins or {})
         if run.trainer.done:
-            self._command(lambda: None)  # for its final scores
+            self._command(lambda: None)  # wakes the scheduler, which computes the final scores
 
     @property
     def playing(self) -> bool:
@@ -87,11 +93,11 @@ class LiveRun:
 
     @property
     def untouched(self) -> bool:
-        """Whether there is no training to lose."""
+        """Whether the run has neither trained nor been told to, so that replacing it loses nothing."""
         return not self._target and not self._group.run.trainer.step
 
     def _reserve(self) -> None:
-        if self.checkpointer:  # before it trains, so that a full quota costs no training
+        if self.checkpointer:  # reserve disk space first, so a full quota loses no training
             self.checkpointer.reserve()
 
     def play(self) -> None:
@@ -104,7 +110,7 @@ class LiveRun:
         self._target = 0.0
 
     def stop(self) -> None:
-        """Pause, and drop what might otherwise go on: twins that catch up, and the final score."""
+        """Pause, and also cancel what a pause lets go on: twins that are catching up, and final scoring."""
         self.pause()
         self.train_beside({})
         self._is_stopped = True
@@ -114,7 +120,7 @@ class LiveRun:
         return not self._may_sample
 
     def score_all_rows(self, wanted: bool = True) -> None:
-        """Have the final scores on all rows, however many; or give that up."""
+        """Ask for final scores on all rows rather than on a sample. `wanted=False` cancels that."""
         self._may_sample = not wanted
         self._command(lambda: None)
 
@@ -130,13 +136,13 @@ class LiveRun:
         self._command(lambda: self._group.change(changes))
 
     def steer_by(self, decide: Callable[[Run], Mapping[str, Any]]) -> Mapping[str, Any]:
-        """Make, and return, changes that depend on where the run stands at this very moment."""
+        """Apply and return the changes that `decide` chooses, with training held still meanwhile."""
         with self.held() as run:
-            self._obey()
+            self._apply_commands()
             changes = decide(run)
             self._group.change(changes)
             self.settings = run.settings
-            self._show()
+            self._publish_frame()
         self._command(lambda: None)
         return changes
 
@@ -147,17 +153,17 @@ class LiveRun:
         return {name: getattr(self.settings, name) for name in names}
 
     def train_beside(self, twins: Twins) -> None:
-        """Have these twins, in place of any others or of a comparison."""
+        """Train these twins beside the run, in place of any other twins or comparison."""
         if twins != self.twins:
-            self._enter(twins, None)
+            self._set_twins(twins, None)
 
     def compare(self, comparison: Comparison | None) -> None:
         """Train and save a comparison's other values beside this run, which has the first."""
         if comparison != self.comparison:
-            self._enter(comparison.twins if comparison else {}, comparison)
+            self._set_twins(comparison.twins if comparison else {}, comparison)
 
-    def _enter(self, twins: Twins, comparison: Comparison | None) -> None:
-        def enter() -> None:
+    def _set_twins(self, twins: Twins, comparison: Comparison | None) -> None:
+        def replace_twins() -> None:
             group = self._group
             group.bring_level()
             if self._saved_values:
@@ -172,17 +178,17 @@ class LiveRun:
             group.enter(twins)
 
         self.twins, self.comparison = twins, comparison
-        self._command(enter)
+        self._command(replace_twins)
 
     def saved_value(self, label: str) -> Checkpointer | None:
-        """That of one of a comparison's twins, if it has trained."""
+        """The checkpointer of a comparison's twin, or None if that twin has not trained."""
         found = self._saved_values.checkpointers.get(label) if self._saved_values else None
         return found if found and found.run.trainer.step else None
 
     @contextmanager
     def held(self) -> Iterator[Run]:
-        """The run itself, between two slices of training or during a job of long work."""
-        with self._gate:  # whoever waits holds the gate, so the worker cannot slip in again first
+        """Lock the run and yield it. This waits until a slice of training ends, or a long job unlocks it."""
+        with self._gate:  # a waiting page holds the gate, so the trainer cannot retake the lock first
             self._lock.acquire()
         try:
             yield self._group.run
@@ -190,7 +196,7 @@ class LiveRun:
             self._lock.release()
 
     def ask_for_frame(self) -> None:
-        """Have a new frame soon, if the run is training. Frames are copies, so few are made unasked."""
+        """Ask for a new frame soon. A frame copies the weights, so few are made while nobody asks."""
         self._is_frame_wanted = True
 
     def rewound(self, epoch: float) -> Frame:
@@ -209,11 +215,11 @@ class LiveRun:
             return run.copy()
 
     def save_now(self) -> bool:
-        """Whether all its training is safe on disk, or not meant to be."""
+        """Save the run and its compared values. Return False if any training could not be saved."""
         with self.held():
-            self._obey()
+            self._apply_commands()
             self._group.bring_level()
-            self._keep(True, score=self._is_quick_to_score)
+            self._save(True, score=self._is_quick_to_score)
         return self.unsaved in (None, DELETED)
 
     @property
@@ -227,7 +233,7 @@ class LiveRun:
         self._commands.append(command)
         scheduler().submit(self)
 
-    # What follows is the worker's side.
+    # The scheduler's thread calls everything below, through `ready_at` and `work`.
 
     @property
     def _has_training(self) -> bool:
@@ -258,17 +264,18 @@ class LiveRun:
         return self._next_batch_at if self.playing and not self._group.lagging else 0.0
 
     def work(self, has_slot: bool) -> None:
-        with self.held() as run, scheduler().taking_turns(self._hear):
+        """Do one time slice: apply the commands, train if the run has a slot, and publish a frame if due."""
+        with self.held() as run, scheduler().taking_turns(self._on_progress):
             self._settled = False
             try:
-                obeyed = self._obey()
-                self._begun_for = self._asked_for
+                had_commands = self._apply_commands()
+                self._request_at_start = self._request
                 if has_slot:
                     self._train(run)
                 if not self._has_training:
                     self._settle(run)
-                elif obeyed or self._is_frame_due:
-                    self._show()
+                elif had_commands or self._is_frame_due:
+                    self._publish_frame()
             except UnwantedError:
                 pass  # the next slice starts from the new commands
             except Exception as error:
@@ -281,48 +288,55 @@ class LiveRun:
     @property
     def _is_frame_due(self) -> bool:
         wait = FRAME_SECONDS if self._is_frame_wanted else UNWATCHED_FRAME_SECONDS
-        return time.monotonic() >= self._shown_at + wait
+        return time.monotonic() >= self._published_at + wait
 
     @property
-    def _asked_for(self) -> object:
+    def _request(self) -> object:
+        """Everything that a long job's result depends on. If this changes, the job is cancelled."""
         return self.settings, self._group.run.settings, self.twins, self._may_sample, self._is_stopped
 
-    def _hear(self, progress: Progress | None) -> None:
-        """A job lends the run to the pages. It is stopped, even at its end, if commands have outdated it."""
-        if progress and not self._is_lent:
-            self._is_lent, self._was_training = True, self._has_training
+    def _on_progress(self, progress: Progress | None) -> None:
+        """Called by a long job as it advances, and with None when it ends.
+
+        The run is unlocked during the job, so that pages stay responsive. If a command has made the job's
+        result out of date, this cancels the job by raising UnwantedError.
+        """
+        if progress and not self._is_unlocked:
+            self._is_unlocked, self._was_training = True, self._has_training
             self._lock.release()
-        if not self._is_lent:
+        if not self._is_unlocked:
             return
         self.progress = progress
         if not progress:
             with self._gate:
                 self._lock.acquire()
-            self._is_lent = False
-        if self._asked_for != self._begun_for or (self._was_training and not self._has_training):
+            self._is_unlocked = False
+        if self._request != self._request_at_start or (self._was_training and not self._has_training):
             raise UnwantedError
 
-    def _obey(self) -> bool:
+    def _apply_commands(self) -> bool:
+        """Run the queued commands, and return whether there were any."""
         any_given = bool(self._commands)
         while self._commands:
             self._commands.popleft()()
         return any_given
 
     def _train(self, run: Run) -> None:
+        """Train until the time slice ends, or until the chosen speed calls for a wait."""
         end = time.monotonic() + SLICE_SECONDS
         while self._has_training and self.ready_at(True) <= (now := time.monotonic()) < end:
-            step, spare_time = run.trainer.step, self._waited or not self.playing
+            step, spare_time = run.trainer.step, self._is_throttled or not self.playing
             self._group.advance(spare_time, 0 if spare_time else self._parallel_batches(now, end))
             for one in (run, *self._group.twins.values()):
                 self._past_of(one).note(one)
             if run.trainer.step != step:
                 paced_at = self._paced_at + max(run.trainer.step - step, 1) * self._batch_seconds
                 self._paced_at = min(max(paced_at, now - SLICE_SECONDS), now)
-                self._waited = self._next_batch_at > time.monotonic()
+                self._is_throttled = self._next_batch_at > time.monotonic()
                 if run.trainer.epoch.is_integer():
-                    self._keep(False)
+                    self._save(False)
             if self._is_frame_due and self._has_training:
-                self._show()
+                self._publish_frame()
 
     def _past_of(self, run: Run) -> Past:
         if run not in self._pasts:
@@ -342,7 +356,7 @@ class LiveRun:
         due = max(overdue // self._batch_seconds, 1) if self._batch_seconds else math.inf
         return math.ceil(min(due, min(end - now, FRAME_SECONDS) * trainer.step / trainer.seconds))
 
-    def _keep(self, now: bool, score: bool = False) -> None:
+    def _save(self, now: bool, score: bool = False) -> None:
         if self.checkpointer and self._group.run.trainer.step:  # or every visit would leave a run behind
             self.unsaved = self.checkpointer.save(now, score=score)
             if self._saved_values:
@@ -355,20 +369,20 @@ class LiveRun:
             self._group.measure()
         self._group.bring_level()
         is_final = run.trainer.done and not run.trainer.failure and not self._is_stopped
-        self._show()
+        self._publish_frame()
         if is_final:
             for one in (run, *self._group.twins.values()):
                 one.may_sample = self._may_sample
                 if not one.trainer.failure:
                     one.score()
-        self._keep(True)
+        self._save(True)
         if is_final:
-            self._show()
+            self._publish_frame()
         if run.trainer.done and not self._commands:
             self._target = 0.0
         self._settled = True
 
-    def _show(self) -> None:
+    def _publish_frame(self) -> None:
         def scores(run: Run) -> dict[str, float]:
             is_final = run.trainer.done and not run.trainer.failure
             known = run.known_scores if is_final and len(run.known_scores) == len(run.held_out) else {}
@@ -377,7 +391,7 @@ class LiveRun:
         run = self._group.run
         twins = {}
         for label, twin in self._group.twins.items():
-            leader = self._group.shared.leaders.get(twin)  # it is ahead, until the epoch ends
+            leader = self._group.shared.leaders.get(twin)  # it trains for the twin, and is ahead mid-epoch
             twins[label] = (
                 replace(Frame.of(leader), settings=twin.settings)
                 if leader
@@ -385,7 +399,7 @@ class LiveRun:
             )
         self._frame_pasts = {label: self._past_of(twin) for label, twin in self._group.twins.items()}
         self.frame, self._is_frame_wanted = Frame.of(run, twins, scores(run)), False
-        self._shown_at = now = time.monotonic()
+        self._published_at = now = time.monotonic()
         self._pace.append((now, run.trainer.epoch))
         since, epoch = self._pace[0]
         gained, left = run.trainer.epoch - epoch, run.trainer.planned_epochs - run.trainer.epoch

@@ -1,4 +1,4 @@
-"""The Gibbs chains that a page shows of a live run. They are not in the papers, and no part of training."""
+"""The Gibbs chains behind a live run's samples. They are not in the papers, and take no part in training."""
 
 from collections import deque
 from itertools import islice
@@ -20,7 +20,7 @@ class ChainSamples(NamedTuple):
     means: Tensor  # (chains, D) E[x | hidden] after the last sweep
     labels: Tensor | None  # (chains,) in order, and equally many of each; None if the model has no label
     sweeps: int
-    """Since the chains were noise."""
+    """The number of Gibbs sweeps since the chains started from noise."""
     are_fresh: bool
     """Whether every sweep was under the frame's own weights."""
 
@@ -33,10 +33,10 @@ def _labels(frame: Frame, device: torch.device) -> Tensor | None:
 
 
 class DisplayChains:
-    """Chains with random streams of their own, which work only when someone looks.
+    """Gibbs chains for display. They have their own random streams, and run only when they are shown.
 
-    While the run trains they make a few sweeps a frame. At rest they start again from noise, so that
-    what stays on show depends on the model alone.
+    While the run trains, they advance a few sweeps for each frame. When it rests they restart from noise, so
+    that the samples left on screen depend on the model alone.
     """
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class DisplayChains:
         self._random: RandomStreams | None = None
 
     def follow(self, frame: Frame, at_rest: bool = True) -> ChainSamples | None:
-        """The chains under this frame's model, or None if it cannot generate."""
+        """Advance the chains under this frame's model and return them. None if the model cannot generate."""
         model, moment, last = frame.generator, (frame.epoch, frame.settings), self._shown
         if model is None:
             return None

@@ -1,6 +1,10 @@
-"""A few workers that all live runs and long work take turns on, so that nobody takes the cores from the rest.
+"""Shares the cores between all live runs and long jobs, so that no visitor can starve the others.
 
-A worker is the right to compute, and not a thread: work that waits for its next turn keeps its own thread.
+- A *slice* is about 0.1 s of computing. Runs and long jobs take turns, one slice each.
+- The number of *workers* limits how many slices compute at once. A worker is not a thread: a long job keeps
+  its own thread while it waits for its next slice.
+- A *slot* allows a run to train. Runs without one wait in a queue, but their commands are still applied.
+- *Long work* is anything slow besides training, such as scoring or making an export.
 """
 
 import atexit
@@ -22,18 +26,26 @@ from rbmcore.work import Listener, Progress, UnwantedError, heard_by
 
 THREADS_A_WORKER = 4
 PLAYING_A_WORKER = 4
-"""How many runs share one worker. More than that wait in a queue, and see their place in it."""
+"""The number of slots for each worker. Further runs wait in a queue, and see their place in it."""
 LONGEST_TURN = 90.0
 """Seconds after which a run gives its slot to one that waits."""
 SLICE_SECONDS, OVERDUE = 0.1, 0.2
-"""A slice's length. One that cannot end, as in a call to LAPACK, runs on beside the others once overdue."""
+"""The length of a slice, and the time after which a slice no longer counts against the workers.
+
+A slice may be unable to end, as inside a call to LAPACK. It then runs on beside the others.
+"""
 SWITCH_SECONDS = 0.0005
-"""Each torch call lets go of Python's lock, and waits this long for it beside a thread that draws."""
+"""Python's thread switch interval.
+
+Each torch call releases the GIL, and waits up to this long to get it back from a thread that draws.
+"""
 LONG_WORK = "long work"
-"""All of it together has one slice a round, so that more of it does not make the runs wait longer."""
+"""Stands for all long jobs. Together they get one slice a round, so more of them do not slow the runs."""
 
 
 class Schedulable(Protocol):
+    """What the scheduler needs of a live run."""
+
     place: int
     """Its place in the queue, or 0 while it has a slot."""
 
@@ -45,7 +57,7 @@ class Schedulable(Protocol):
         """When it next wants a worker, on the monotonic clock."""
 
     def work(self, has_slot: bool) -> None:
-        """Do a short slice of work; without a slot, only what answers a click."""
+        """Do one slice of work. Without a slot, only apply commands, and do not train."""
 
 
 class Scheduler:
@@ -58,14 +70,14 @@ class Scheduler:
         self._served_at: dict[object, float] = {}
         self._working: set[Schedulable] = set()
         self._slices: dict[int, float] = {}
-        """When each thread that has a worker took it."""
+        """The start time of each slice in progress, by its thread's id."""
         self._waiting: deque[int] = deque()
         """The threads whose long work waits for a slice."""
         self._stopping = False
-        self._servers: list[threading.Thread] = []
-        """The threads that take jobs. One that has done a slice takes the next itself, and wakes no other."""
+        self._trainer_threads: list[threading.Thread] = []
+        """The threads that work on runs. After a slice, one takes the next itself and wakes no other."""
         with self._wake:
-            self._add_server()
+            self._add_thread()
 
     def submit(self, job: Schedulable) -> None:
         """Say that a job has something new to do."""
@@ -76,16 +88,19 @@ class Scheduler:
             self._wake.notify_all()
 
     def has_only(self, job: Schedulable) -> bool:
-        """Whether nobody else has work, or waits to do some."""
+        """Whether `job` is the only run with work to do, and no long job is waiting."""
         with self._wake:
             return self._queue == [job] and not self._waiting
 
     @contextmanager
     def taking_turns(self, listener: Listener, after: float = SLICE_SECONDS) -> Iterator[None]:
-        """Have the long work in this block share the workers, `after` so many seconds. Any thread may."""
+        """Make the long work in this block take turns with the runs, once it has run for `after` seconds.
+
+        Any thread may use this. `listener` is told of the work's progress.
+        """
         until = time.monotonic() + after
 
-        def hear(progress: Progress | None) -> None:
+        def on_progress(progress: Progress | None) -> None:
             nonlocal until
             if progress and self._stopping:
                 raise UnwantedError
@@ -95,21 +110,22 @@ class Scheduler:
                 until = time.monotonic() + SLICE_SECONDS
 
         try:
-            with heard_by(hear):
+            with heard_by(on_progress):
                 yield
         finally:
             self._end_slice()
 
     def stop(self) -> None:
-        """Let the present slices end. A thread that is inside torch at exit would abort the process."""
+        """Wait for the slices in progress to end. A thread inside torch at exit would abort the process."""
         with self._wake:
             self._stopping = True
             self._wake.notify_all()
-            servers = list(self._servers)
-        for server in servers:
-            server.join()
+            threads = list(self._trainer_threads)
+        for thread in threads:
+            thread.join()
 
     def _arrange(self) -> None:
+        """Drop the idle runs from the queue, rotate it if a slot was held too long, and number the places."""
         now = time.monotonic()
         self._queue = [job for job in self._queue if job.busy]
         if len(self._queue) > self.slots and now - self._slot_since.get(self._queue[0], now) > LONGEST_TURN:
@@ -120,7 +136,7 @@ class Scheduler:
             job.place = max(number + 1 - self.slots, 0)
 
     def _next(self) -> tuple[Schedulable | str | None, float]:
-        """Whose slice it is: of those that are ready, the longest without. If nobody's, how long to wait."""
+        """The ready job that has waited longest for a slice, or None; and the seconds to wait if need be."""
         self._arrange()
         now = time.monotonic()
         overdue_in = [left for since in self._slices.values() if (left := since + OVERDUE - now) > 0]
@@ -141,7 +157,7 @@ class Scheduler:
     def _end_slice(self) -> None:
         with self._wake:
             had_one = self._slices.pop(threading.get_ident(), None) is not None
-            if had_one and (self._waiting or threading.current_thread() not in self._servers):
+            if had_one and (self._waiting or threading.current_thread() not in self._trainer_threads):
                 self._wake.notify_all()
 
     def _wait_for_a_slice(self) -> None:
@@ -157,24 +173,29 @@ class Scheduler:
             self._waiting.remove(me)
             self._begin_slice(LONG_WORK)
 
-    def _add_server(self) -> None:
-        self._servers.append(server := threading.Thread(target=self._serve, name="trainer", daemon=True))
-        server.start()
+    def _add_thread(self) -> None:
+        self._trainer_threads.append(
+            thread := threading.Thread(target=self._serve, name="trainer", daemon=True)
+        )
+        thread.start()
 
     def _take(self) -> Schedulable | None:
-        """The next job. One thread is always left to take the one after, and any more to spare end."""
+        """Wait for the next run to work on. None tells the calling thread to end.
+
+        One thread is always kept free for the run after this one, and surplus threads end.
+        """
         with self._wake:
             while not self._stopping:
-                if len(self._servers) > len(self._working) + self._workers + 1:
-                    self._servers.remove(threading.current_thread())
+                if len(self._trainer_threads) > len(self._working) + self._workers + 1:
+                    self._trainer_threads.remove(threading.current_thread())
                     self._wake.notify_all()
                     break
                 whose, wait = self._next()
                 if whose is not None and not isinstance(whose, str):
                     self._working.add(whose)
                     self._begin_slice(whose)
-                    if len(self._working) == len(self._servers):
-                        self._add_server()
+                    if len(self._working) == len(self._trainer_threads):
+                        self._add_thread()
                     return whose
                 del whose  # or an evicted run would stay in memory while this thread sleeps
                 self._wake.wait(min(wait, OVERDUE) if self._queue else wait)
@@ -197,10 +218,10 @@ _starting = threading.Lock()
 
 
 def share_out(cores: int) -> tuple[int, int]:
-    """How many workers, and threads for each.
+    """The number of workers, and the number of torch threads for each.
 
-    One core is left to the pages and the browser: torch's threads spin while they wait for each other, so
-    one that loses its core stalls the rest.
+    One core is left to the pages and the browser. torch's threads spin while they wait for each other, so one
+    that loses its core stalls the rest.
     """
     usable = max(cores - 1, 1)
     workers = math.ceil(usable / THREADS_A_WORKER)

@@ -15,6 +15,7 @@ EXCITING_COLUMNS, MOST_BARS = 3, 5
 
 
 def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: bool = True) -> Answer | None:
+    """The card for a unit: its weights and, if `with_rows`, the training rows that excite it most."""
     if not 0 <= unit < len(frame.filters):
         return None
     weights, data = np.nan_to_num(frame.filters[unit]), frame.data
@@ -28,6 +29,7 @@ def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: boo
 
 
 def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
+    """The card for a held-out row: its picture, the units that it switches on, and any P(y|x)."""
     if not 0 <= row < len(frame.held_out.y):
         return None
     model, names, x = frame.model, frame.data.class_names, frame.held_out.x[row : row + 1]

@@ -13,11 +13,15 @@ Result = TypeVar("Result")
 
 
 class Carryover:
-    """Its methods know a run by its `label` among the twins, and the run itself by ""."""
+    """One stage's Gibbs chains, 2-D maps and cached results.
+
+    A `label` is a twin's label, or "" for the main run.
+    """
 
     def __init__(self) -> None:
         self.at_rest = True
-        """Whether the pictures will stay as they are for now, and so are worth more work."""
+        """Whether the pictures will stay on screen for now, which makes a slower, better drawing worthwhile.
+        """
         self._chains: dict[str, DisplayChains] = defaultdict(DisplayChains)
         self._maps: dict[str, Rows] = {}
         self._kept: dict[str, tuple[object, Any]] = {}
@@ -30,13 +34,13 @@ class Carryover:
         ]
 
     def points(self, frame: Frame, label: str = "") -> Rows:
-        """The example rows in two dimensions, turned to lie near to their last places."""
+        """Project the example rows' features to two dimensions, rotated to stay near their last positions."""
         features = frame.model.deciding_features(frame.held_out.x[frame.examples]).nan_to_num(0, 0, 0)
         self._maps[label] = steady_map(features, self._maps.get(label, self._maps.get("")))
         return self._maps[label]
 
     def kept(self, name: str, moment: object, work: Callable[[], Result]) -> Result:
-        """The result of `work`, which is done again only when `moment` changes."""
+        """Return the result of `work`, cached under `name` until `moment` changes."""
         if name not in self._kept or self._kept[name][0] != moment:
             self._kept[name] = moment, work()
         return self._kept[name][1]

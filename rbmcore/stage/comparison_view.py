@@ -18,11 +18,11 @@ from rbmcore.viz.samples import samples_panel
 from rbmcore.viz.units import WEIGHTS
 
 PICTURES_ASPECT = 1.3
-"""The width over the height of the room that all the pictures share."""
+"""The aspect ratio (width / height) of the area that all the pictures share."""
 
 
 def views_of_each(frame: Frame) -> dict[str, str]:
-    """The titles of the views by their names. First come those in which the runs differ most."""
+    """The views that a comparison offers, as titles by name. Those in which runs differ most come first."""
     generates, swaps = frame.generator is not None, frame.unit_groups and examples.has_images(frame)
     has = {SWAP: swaps, MAP: True, FILTERS: True, RECONSTRUCTIONS: generates, SAMPLES: generates}
     return {name: TITLES[name] for name in has if has[name]}
@@ -31,7 +31,7 @@ def views_of_each(frame: Frame) -> dict[str, str]:
 @dataclass(frozen=True)
 class ComparisonView:
     label: str
-    """The first run's. The others are the frame's twins, under their own labels."""
+    """The main run's label. The other runs are the frame's twins, which have their own labels."""
     name: str = MAP
     show: str = WEIGHTS
     classes: range | int | None = None
@@ -69,7 +69,7 @@ class ComparisonView:
         return across(down(*rows), down(*self._charts(now)), shares=(1.7, 1))
 
     def _picture(self, first: Frame, place: int, aspect: float, carryover: Carryover) -> Panel | ClassMap:
-        """Pointing is about the first run, so the others' pictures name no units or rows."""
+        """Draw the run at `place`. Only the main run's tiles respond to the pointer."""
         label, frame = [("", first), *first.twins.items()][place]
         if self.name == MAP:
             points = examples.map_panel(frame, carryover, label)

@@ -1,6 +1,7 @@
-"""The charts of a live run. Their axes move in round steps, so that the curves grow calmly.
+"""The charts of a live run. Their axes move in round steps, so that the curves do not jitter as they grow.
 
-Most take a `label`: what to call the run where it stands beside others, in place of the metric's name.
+Most charts take a `label`. It names the run's line when other runs are drawn beside it. Without one, the line
+has the metric's name.
 """
 
 import math
@@ -16,11 +17,11 @@ from rbmcore.viz.palette import IRRELEVANT, MODEL, NEUTRAL, RELEVANT, TWINS, met
 
 MAX_POINTS = 400
 CLIMB = 0.1
-"""The share of its epochs so far in which an accuracy may lie below its axis, to leave room for the rest."""
+"""An accuracy axis may cut off this first share of the epochs, to leave more room for the rest."""
 
 
 def history_line(history: Sequence[Point], metric: str, name: str, colour: str, style: Style) -> list[Line]:
-    """The line of a metric, or none if it was never measured."""
+    """A list with the line of one metric, or an empty list if the metric was never measured."""
     if not (measured := [point for point in history if metric in point]):
         return []
     scale = 100 if METRICS[metric].is_accuracy else 1
@@ -54,7 +55,7 @@ def _values(lines: Sequence[Line]) -> list[float]:
 
 
 def _round_step(span: float) -> float:
-    """The smallest round step of which five cover `span`."""
+    """The smallest round tick spacing (1, 2 or 5 times a power of ten) that covers `span` in five steps."""
     size = 10.0 ** math.floor(math.log10(max(span, 1e-6) / 5))
     return next(round(rung * size, 9) for rung in (1, 2, 5, 10, 20) if 5 * rung * size >= span)
 
@@ -65,7 +66,10 @@ def axis_from_zero(lines: Sequence[Line]) -> Axis:
 
 
 def percent_axis(lines: Sequence[Line]) -> Axis:
-    """The story is often a few points high, so the first climb is left out. The stage says how low it was."""
+    """An axis for accuracies that leaves out their first climb, as runs often differ by only a few points.
+
+    The stage writes the lowest value beside a curve that is cut off.
+    """
     settled = [y for line in lines for x, y in line.points if x >= CLIMB * line.points[-1][0]]
     floor, peak = min(settled, default=0), max(_values(lines), default=100)
     step = next((step for step, span in ((2, 6), (5, 15), (10, 45)) if peak - floor < span), 20)
@@ -93,7 +97,7 @@ def _against_the_inputs(frame: Frame, title: str, lines: list[Line]) -> Curves:
 def accuracy_chart(
     frame: Frame, label: str = "", with_twins: bool = True, faint: Sequence[Line] = ()
 ) -> Curves:
-    """The run beside its twins or, without those, beside 1-NN on each kind of unit."""
+    """The run's accuracy beside its twins'. Without twins, beside that of 1-NN on each kind of unit."""
     if with_twins and frame.twins:
         lines = _each_run(frame, "accuracy", label)
     else:
@@ -107,7 +111,7 @@ def accuracy_chart(
 def irrelevant_chart(frame: Frame, label: str = "") -> Curves:
     chart = _against_the_inputs(frame, "", _each_run(frame, "nn_irrelevant", label))
     return chart._replace(
-        title="1-NN on the irrelevant units", hint="Lower is better: less of the class is left."
+        title="1-NN on the irrelevant units", hint="Lower is better: these units should not reveal the class."
     )
 
 
@@ -126,7 +130,7 @@ def norm_chart(frame: Frame, label: str = "") -> Curves:
 
 
 def reconstruction_chart(frame: Frame, label: str = "") -> Curves:
-    hint = "Lower rebuilds better, but need not classify or draw better."
+    hint = "A lower error need not mean better accuracy or samples."
     return _chart(frame, "Reconstruction error", hint, _each_run(frame, "reconstruction_error", label))
 
 
@@ -141,7 +145,7 @@ def likelihood_chart(frame: Frame, label: str = "") -> Curves:
 
 
 def scatter_chart(frame: Frame, label: str = "") -> Curves:
-    """Of the units that the 2-D map draws."""
+    """The between-class and within-class scatter of the units that the 2-D map draws."""
     title = f"Scatter of the {'relevant units' if frame.unit_groups else 'features'}"
     if label and frame.twins:
         lines = _each_run(frame, "between_scatter", label)

@@ -25,7 +25,7 @@ def has_images(frame: Frame) -> bool:
 
 
 def example_rows(frame: Frame, count: int) -> Tensor:
-    """The numbers of the first few examples, in the order of their classes."""
+    """The indices of the first `count` example rows, sorted by class."""
     rows = frame.examples[:count]
     return rows[frame.held_out.y[rows].argsort(stable=True)]
 
@@ -36,7 +36,10 @@ def _grid(frame: Frame, x: Tensor, rows: Tensor, columns: int, labels: Sequence[
 
 
 def forms_mosaic(frame: Frame, rows: Tensor, forms: Sequence[tuple[str, Tensor]], tall: bool) -> Mosaic:
-    """The rows in several named forms, each (rows, D). A form is a column if `tall`, and otherwise a line."""
+    """A grid of several named versions of the same rows, such as "real" and "rebuilt", each (rows, D).
+
+    Each version takes a column if `tall`, and otherwise a line.
+    """
     names, pictures = [name for name, _ in forms], torch.stack([x for _, x in forms]).cpu().numpy()
     numbers = rows.cpu().expand(len(forms), -1)
     if tall:
@@ -68,7 +71,7 @@ def reconstruction_panels(frame: Frame, count: int = MAX_STRIPS, columns: int = 
 
 
 def rebuilt_by_each(frames: Mapping[str, Frame], count: int, tall: bool) -> Panel:
-    """A few rows, and what each of several named runs makes of them."""
+    """A few held-out rows, beside each named run's reconstruction of them."""
     first = next(iter(frames.values()))
     rows = example_rows(first, count)
     x = first.held_out.x[rows]
@@ -82,7 +85,7 @@ def rebuilt_by_each(frames: Mapping[str, Frame], count: int, tall: bool) -> Pane
 
 
 def _rebuilds(frame: Frame, rows: Tensor) -> dict[str, Tensor]:
-    """From each kind of unit that the model has, and from both."""
+    """Reconstruct the rows from the relevant units, from the irrelevant units, and from both."""
     assert frame.generator
     return partial_reconstructions(frame.generator, frame.held_out.x[rows], frame.held_out.y[rows])
 
@@ -119,9 +122,9 @@ def swap_panel(frame: Frame, count: int, classes: Sequence[int], with_rebuilds: 
 
 
 def map_panel(frame: Frame, carryover: Carryover, label: str = "") -> ClassMap:
-    """`label` is the run's among the twins, if it is one."""
+    """The example rows' features in two dimensions. `label` is a twin's label, or "" for the main run."""
     title = f"The {'relevant units' if frame.unit_groups else 'features'} in two dimensions"
     points = (carryover.points(frame, label) / MAP_REACH).clip(-1, 1)
     classes = frame.held_out.y[frame.examples].cpu().numpy()
-    hint = "Principal components: look for classes that part."
+    hint = "Principal components: look for classes that separate."
     return ClassMap(title, hint, "", points, classes, frame.examples.tolist(), frame.data.class_names)

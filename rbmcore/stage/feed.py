@@ -1,4 +1,4 @@
-"""The scenes of one live run for one stage, each made when the browser is ready for it."""
+"""Makes the scenes of one live run for one stage, each when the browser is ready for it."""
 
 import hashlib
 import math
@@ -15,12 +15,12 @@ from rbmcore.stage.scene import Layout, Scene, Status
 
 
 class View(Protocol):
-    """Decides what is shown of a run. Two views that are equal show the same."""
+    """Decides what is shown of a run. Equal views must show the same, as layouts are cached by view."""
 
     def status(self, frame: Frame, carryover: Carryover) -> Status: ...
 
     def layout(self, now: Frame, pictured: Frame, carryover: Carryover) -> Layout:
-        """The curves are those of `now`, and the pictures those of `pictured`, which may be rewound."""
+        """Lay out the curves of `now` and the pictures of `pictured`, which may be an earlier epoch."""
 
 
 class Wanted(BaseModel, frozen=True, allow_inf_nan=False):
@@ -42,7 +42,7 @@ class Showing(NamedTuple):
 
 
 def controls_state(live: LiveRun) -> str:
-    """A short text that changes whenever a page's buttons, sliders or alerts for this run would."""
+    """A digest that changes whenever a page's buttons, sliders or alerts for this run need redrawing."""
     frame = live.frame
     is_past_dip = math.ceil(frame.epoch) >= live.settings.dip
     failures = [one.failure for one in (frame, *frame.twins.values()) if one.failure]
@@ -52,7 +52,7 @@ def controls_state(live: LiveRun) -> str:
 
 
 class Feed:
-    """It keeps the last layout, so that pointing at a still picture does not draw that again."""
+    """Makes one stage's scenes. It caches the layout, so pointing at a still picture does not redraw it."""
 
     def __init__(self) -> None:
         self._live: LiveRun | None = None
@@ -60,7 +60,7 @@ class Feed:
 
     @staticmethod
     def moment(showing: Showing, wanted: Wanted) -> object:
-        """Quick to work out, and equal to the last one unless the scene has changed."""
+        """A cheap value that changes whenever the scene would. It tells when a new scene is needed."""
         live, frame = showing.live, showing.live.frame
         return (
             showing,

@@ -1,4 +1,4 @@
-"""Whether the differences between runs that trained side by side are more than the noise of the rows."""
+"""Whether runs that trained side by side differ by more than the sampling noise of the validation rows."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from rbmcore.training.split import deal
 
 
 def _hits(frame: Frame) -> np.ndarray | None:
-    """(runs, rows), if the run and its twins have all been measured on validation rows where they stand."""
+    """Which validation rows each run gets right, as (runs, rows). None unless all are scored and level."""
     runs = [frame, *frame.twins.values()]
     is_level = all(one.epoch == frame.epoch or (one.done and frame.done) for one in runs)
     hits = [one.hits for one in runs if one.hits is not None and not one.failure]
@@ -22,7 +22,7 @@ def _hits(frame: Frame) -> np.ndarray | None:
 
 
 def _groups(frame: Frame) -> Labels | None:
-    """Of the rows that the curves are scored on."""
+    """The group of each row that the curves are scored on, or None if the rows are independent."""
     if (groups := frame.data.train_groups) is None or frame.task.validation is None:
         return None
     held = groups[deal(frame.data.y_train, frame.settings, groups=groups)[2]]
@@ -30,6 +30,7 @@ def _groups(frame: Frame) -> Labels | None:
 
 
 def twin_finding(frame: Frame) -> list[Finding]:
+    """A list with the finding on the run against its twin, or an empty list if there is none yet."""
     if (hits := _hits(frame)) is None:
         return []
     difference = paired.difference_on_rows(hits[0], hits[1], groups=_groups(frame))
@@ -41,7 +42,7 @@ def twin_finding(frame: Frame) -> list[Finding]:
 
 
 def behind_the_best(frame: Frame) -> list[PairedDifference] | None:
-    """For the run, and then each twin."""
+    """How far the run, and then each twin, is behind the most accurate of them."""
     return None if (hits := _hits(frame)) is None else paired.behind_best_on_rows(hits, _groups(frame))
 
 

@@ -34,7 +34,7 @@ TITLES = {
     MAP: "2-D map",
 }
 ASPECT = 0.95
-"""The width over the height of each of the two mosaics of units."""
+"""The aspect ratio (width / height) of each of the two mosaics of units."""
 STRIP_LINES, STRIP_COLUMNS, SWAPPED_ROWS = 3, 14, 10
 FADING = "A CD model's samples fade to specks. For good ones, set Sampler to pcd, under Optimiser."
 
@@ -47,7 +47,7 @@ def views_of(frame: Frame, has_twin: bool) -> dict[str, str]:
 
 
 def swapped_classes(frame: Frame, classes: range | int | None) -> Sequence[int]:
-    """The page of classes that the visitor has picked, or that holds the class picked."""
+    """The classes that the swap shows: the picked page of classes, or the page with the picked class."""
     pages = class_pages(frame.data.n_classes)
     return (
         next(page for page in pages if classes in page) if isinstance(classes, int) else classes or pages[0]
@@ -63,11 +63,11 @@ class EarlierTry(NamedTuple):
 class LabView:
     name: str = FILTERS
     show: str = WEIGHTS
-    """Which picture of each unit."""
+    """Whether to draw each unit's weights or what excites it."""
     classes: range | int | None = None
-    """As in `filter_panels`."""
+    """The classes whose units are shown: a page of classes, one class, or None for the first page."""
     invitation: str = ""
-    """Stands in place of the scores until the run has begun."""
+    """Text that is shown in place of the scores until the run has begun."""
     caption: str = ""
     tries: tuple[EarlierTry, ...] = ()
 
@@ -116,7 +116,7 @@ class LabView:
         return [own._replace(hint="", colour=MODEL), Panel("The same for the twin", "", TWIN, unpointable)]
 
     def _charts(self, frame: Frame) -> list[Curves]:
-        # A hybrid's chart has its two kinds of unit, unless the twin's accuracy is the point.
+        # A hybrid's accuracy chart shows its two kinds of unit, unless the twin is what is being compared.
         learns_more = any(
             t.settings.use_unlabelled != frame.settings.use_unlabelled for t in frame.twins.values()
         )
@@ -131,7 +131,7 @@ class LabView:
             return [accuracy, curves.reconstruction_chart(frame)]
         if self.name == SAMPLES:
             return [accuracy, curves.likelihood_chart(frame)]
-        if self.name == MAP or "epochs" not in frame.settings.used():  # solved directions all have length 1
+        if self.name == MAP or "epochs" not in frame.settings.used():  # linear filters all have norm 1
             return [accuracy, curves.scatter_chart(frame)]
         if self.name == TWIN_VIEW and any(twin.last("nn_irrelevant") for twin in frame.twins.values()):
             return [accuracy, curves.irrelevant_chart(frame)]

@@ -14,13 +14,13 @@ class StatusScore(NamedTuple):
 
 
 def _last_scored(frame: Frame, until: float) -> tuple[float, float | None]:
-    """The epoch and accuracy of the last score up to that epoch."""
+    """The epoch and accuracy of the last score at or before the epoch `until`."""
     scored = (point for point in reversed(frame.history) if "accuracy" in point and point["epoch"] <= until)
     return next(((point["epoch"], point["accuracy"]) for point in scored), (until, None))
 
 
 def live_scores(frame: Frame) -> list[StatusScore]:
-    """The run, its best epoch, its twins and the raw inputs, all on the rows of the curves."""
+    """The accuracies of the run, its best epoch, its twins and the raw inputs, on the curves' rows."""
     in_step = [frame, *(twin for twin in frame.twins.values() if twin.epoch >= frame.epoch - 1)]
     epoch = min(_last_scored(one, frame.epoch)[0] for one in in_step)  # a twin is scored a moment later
     rows = frame.scored_on.capitalize() + (" sample" if frame.subsample else "")
@@ -36,7 +36,7 @@ def live_scores(frame: Frame) -> list[StatusScore]:
 
 
 def final_scores(frame: Frame) -> list[StatusScore]:
-    """The scores at the end that are on other rows than the curves, and so must stand apart."""
+    """The final scores that were taken on other rows than the curves, and so are shown apart."""
     if not frame.subsample:
         return [StatusScore("Test", frame.final.get("test"))] if frame.scored_on != "test" else []
     parts = dict.fromkeys([frame.scored_on, "test"])
@@ -49,7 +49,10 @@ def percent(accuracy: float | None) -> str:
 
 
 def status_scores(frame: Frame) -> list[Score]:
-    """The test score tempts people to choose settings by it, so it is concealed if there are others."""
+    """All scores of the status line.
+
+    The test score is hidden behind a button if there is a validation score, so that nobody tunes by it.
+    """
     scores = [Score(label, percent(accuracy)) for label, accuracy in live_scores(frame)]
     finals = final_scores(frame) if frame.final else []
     for place, (label, accuracy) in enumerate(finals, 1):
@@ -59,7 +62,10 @@ def status_scores(frame: Frame) -> list[Score]:
 
 
 def notes(frame: Frame) -> list[str]:
-    """How each class fares at the end. The demos need the room, and Runs says it for every run."""
+    """A note on the classes' recalls when a run on a user's own data ends.
+
+    The demos leave it out to save room. The Runs page has it for every run.
+    """
     rows = frame.scored_on
     if not (frame.data.is_own and frame.recalls):
         return []

@@ -1,7 +1,7 @@
-"""Sending a feed's scenes over a websocket, one at a time.
+"""Sends a feed's scenes over a websocket, one at a time.
 
-The browser asks for the next when it has painted the last, so a slow link skips scenes and never queues
-them. All stages together get a fixed share of a core: with many visitors the frame rate gives way.
+The browser asks for the next scene when it has painted the last, so a slow link skips scenes and never queues
+them. All stages share a fixed part of one core, so the frame rate drops when there are many visitors.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from rbmcore.stage.wire import Encoder
 CORE_SHARE = 0.15
 SHORTEST_FRAME = 1 / 30
 DEAREST_FRAME = 0.1
-"""Seconds of work. A scene that takes more, such as fresh samples, does not hold up the others for longer."""
+"""The most seconds that one scene is charged, so that a slow one does not hold up the other stages."""
 BUSY_POLL, IDLE_POLL, HEARTBEAT = 0.012, 0.1, 5.0
 
 
@@ -33,6 +33,7 @@ class Budget:
         self._share, self._free_at = share, 0.0
 
     def spend(self, started: float, seconds: float) -> float:
+        """Charge `seconds` of drawing from `started`, and return when the next scene may be drawn."""
         self._free_at = max(self._free_at, started) + min(seconds, DEAREST_FRAME) / self._share
         return self._free_at
 
@@ -41,6 +42,8 @@ _budget = Budget(CORE_SHARE)
 
 
 class Stream:
+    """One browser's connection: it listens for requests and answers each with a scene."""
+
     def __init__(self, socket: WebSocket, showing: Callable[[], Showing]) -> None:
         self._socket, self._showing = socket, showing
         self._feed, self._encoder = Feed(), Encoder()
@@ -48,7 +51,7 @@ class Stream:
         self._is_ready, self._has_moved = asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
-        """Until the browser leaves."""
+        """Listen and send until the browser disconnects."""
         tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._send())]
         try:
             for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -67,7 +70,7 @@ class Stream:
                 self._is_ready.set()
 
     async def _rest(self, seconds: float) -> None:
-        """The visitor's pointer cuts it short."""
+        """Sleep for `seconds`, or until the visitor points at something else or rewinds."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._has_moved.wait(), seconds)
 
