@@ -40,8 +40,10 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m pip install -c constraints.txt -e ".[benchmark]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# The table of settings, then the manual as HTML in build/docs. A broken link or anchor is an error.
 docs: $(INSTALLED)
 	$(BIN)/python -m rbmcore.training.reference docs/settings.md
+	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --conf-dir docs . build/docs
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' || { \

@@ -2,7 +2,6 @@
 
 import doctest
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -19,14 +18,6 @@ ROOT = app_dir()
 
 def test_the_reference_is_current():
     assert (ROOT / "docs" / "settings.md").read_text("utf-8").endswith(reference()), "run `make docs`"
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
-)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 EXAMPLES = [
