@@ -1,4 +1,9 @@
-"""Filters, samples, swaps, graphs and curves as matplotlib axes, and `replay`, which plays a run."""
+"""Plots of a fitted estimator or a loaded model.
+
+Each function draws on the matplotlib axes `ax`, or on a new figure, and returns the axes. Rows are drawn as
+images if the training rows were images or `image_shape` is given, and otherwise as strips. `replay` is the
+exception: it returns a page that plays a run.
+"""
 
 import math
 from typing import Any
@@ -62,10 +67,10 @@ def filters(
     image_shape: tuple[int, ...] | None = None,
     kind: str = "",
 ) -> Axes:
-    """The first `n` filters of a fitted estimator or a loaded model. Red is positive, and blue negative.
+    """Plot a model's first `n` filters. Red is positive, and blue negative.
 
-    A hybrid shows its relevant units, a line a class, or its others with `kind="irrelevant"`. They
-    are drawn as images if the training rows were or `image_shape` is given, and otherwise as strips.
+    A hybrid RBM shows its class-relevant units, with one line for each class. Pass `kind="irrelevant"` for
+    its class-irrelevant units.
     """
     inner, data = _described(model, image_shape)
     groups = {name: part for name, part in inner.unit_groups().items() if part.stop > part.start}
@@ -106,9 +111,10 @@ def samples(
     image_shape: tuple[int, ...] | None = None,
     **options: Any,
 ) -> Axes:
-    """About `n` rows that a fitted RBM draws from noise, a line a class where it has classes.
+    """Plot about `n` samples that a fitted RBM draws from noise.
 
-    `options` go to its `sample`, such as `random_state`.
+    A model with classes gets one line for each class. `options`, such as `random_state`, are passed to the
+    estimator's `sample`.
     """
     if not hasattr(model, "sample"):
         raise InputError("Only an RBM estimator, fitted or from load_run, can draw samples.")
@@ -146,9 +152,9 @@ def swap(
     n: int = 8,
     image_shape: tuple[int, ...] | None = None,
 ) -> Axes:
-    """The first `n` rows of X, a line each, redrawn by a hybrid RBM as each of its first twenty classes.
+    """Plot the first `n` rows of X, each redrawn by a hybrid RBM as every class.
 
-    Of a table only the first row is drawn, as strips.
+    Each row gets one line, with up to twenty classes. If the rows are not images, only the first is drawn.
     """
     inner, x, data = _generator_and_rows(model, X, n, image_shape)
     picture = swap_sheet(inner, x, torch.arange(min(data.n_classes, MAX_CLASSES)), data)
@@ -163,9 +169,9 @@ def rebuilds(
     n: int = 8,
     image_shape: tuple[int, ...] | None = None,
 ) -> Axes:
-    """The first `n` rows of X, rebuilt by a hybrid RBM from each kind of unit and from both.
+    """Plot the first `n` rows of X as a hybrid RBM rebuilds them from each kind of unit, and from both.
 
-    The relevant units are those of the class that the model predicts. Of a table only the first row is drawn.
+    The relevant units are those of the predicted class. If the rows are not images, only the first is drawn.
     """
     inner, x, data = _generator_and_rows(model, X, n, image_shape)
     picture = rebuilds_sheet(inner, x, inner.class_scores(x).argmax(1), data)
@@ -183,9 +189,11 @@ def graphs(
     n: int = 60,
     image_shape: tuple[int, ...] | None = None,
 ) -> Axes:
-    """Xie's graphs of the first `n` rows: blue edges pull classmates together, and red push rivals apart.
+    """Plot Xie's within-class and between-class graphs of the first `n` rows of X. No model is needed.
 
-    `criterion` is "mfa", "hkmfa" or "fda". X is scaled as the estimators would scale it.
+    Blue edges pull rows of one class together, and red edges push rows of different classes apart.
+    `criterion` is "mfa", "hkmfa" or "fda". In MFA, each row is joined to its `k1` nearest classmates, and
+    each class to the others by its `k2` closest pairs. X is scaled as the estimators would scale it.
     """
     if criterion not in ("mfa", "hkmfa", "fda"):
         raise InputError(f'criterion must be "mfa", "hkmfa" or "fda", not {criterion!r:.40}.')
@@ -206,9 +214,10 @@ def graphs(
 
 
 def curves(model: Any, ax: Axes | None = None, *, metric: str = "") -> Axes:
-    """One metric of an estimator's `history_`: by default its accuracy, or else its reconstruction error.
+    """Plot one metric of an estimator's `history_` over the epochs.
 
-    `metric="norm"` draws the mean length of the filters, a line for each kind of unit.
+    The default is the accuracy, or the reconstruction error if there is no accuracy. `metric="norm"` plots
+    the filters' mean norm, with one line for each kind of unit.
     """
     history = getattr(model, "history_", None)
     if not history:
@@ -233,9 +242,12 @@ def curves(model: Any, ax: Axes | None = None, *, metric: str = "") -> Axes:
 def replay(
     run: Run | str, *, show: str = "weights", with_example_rows: bool = False, height: int = 720
 ) -> Replay:
-    """A page that plays a run. As a cell's last value it shows in the notebook, and `save(path)` writes it.
+    """Make a page that plays a run's training.
 
-    `run` is a trained `Run`, or the id or name of a saved one. It is trained once more to be recorded.
-    `show="excites"` opens on what excites each unit. Rows of your own data are left out unless asked for.
+    As the last value of a notebook's cell, the page shows inline. Its `save(path)` writes it as an HTML file.
+
+    `run` is a trained `Run`, or the id or name of a saved one. It is trained again to record its epochs. With
+    `show="excites"`, the page opens on what excites each unit instead of its weights. Rows of your own data
+    are left out of the page unless `with_example_rows` is true.
     """
     return Replay.of(run, show, with_example_rows, height)

@@ -1,4 +1,4 @@
-"""Fetch a source's files into the cache, each once it is whole and checked."""
+"""Downloads a source's files into the cache. A file appears there only once it is complete and verified."""
 
 import hashlib
 import shutil
@@ -16,7 +16,7 @@ from rbmcore.errors import InputError
 
 TIMEOUT_SECONDS = 20
 PAUSES = (0.0, 1.0, 3.0)
-"""Seconds before each round of the addresses."""
+"""The seconds to wait before each round of attempts over the mirrors."""
 BUSY = (408, 429, 500, 502, 503, 504)
 SCRATCH = ".download-"
 OnBytes = Callable[[int, int], None]
@@ -95,7 +95,7 @@ def fetch(source: Source, progress: OnBytes = lambda done, total: None) -> None:
 
 
 def _clear_abandoned(cache: Path) -> None:
-    """Only a killed download leaves its folder. A live one writes to it more often than it times out."""
+    """Delete the scratch folders of killed downloads. A running one writes at least once per timeout."""
     for folder in cache.glob(f"{SCRATCH}*"):
         with suppress(OSError):
             written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
@@ -104,7 +104,7 @@ def _clear_abandoned(cache: Path) -> None:
 
 
 def _try_mirrors(source: Source, file: RemoteFile, path: Path, received: Callable[[int], None]) -> list[str]:
-    """Save the file from the first mirror that has it right. Returns each mirror's fault if none has."""
+    """Download the file from the first mirror that works. If none does, return each mirror's error."""
     faults: dict[str, _Fault] = {}
     for pause in PAUSES:
         if left := [base for base in source.addresses if base not in faults or faults[base].may_pass]:
@@ -119,7 +119,11 @@ def _try_mirrors(source: Source, file: RemoteFile, path: Path, received: Callabl
 def _save(
     url: str, file: RemoteFile, path: Path, received: Callable[[int], None], as_sent: bool
 ) -> _Fault | None:
-    """A .gz may be labelled gzip-encoded without being packed again, so it is tried `as_sent` first."""
+    """Download one URL to `path` and verify it. Return what went wrong, or None.
+
+    Some servers label a .gz file as gzip-encoded without compressing it again. So with `as_sent`, the bytes
+    are first tried as they came, and decoded only if their checksum is wrong.
+    """
     try:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as out:
             if not response.ok:

@@ -31,9 +31,10 @@ Hashes = NDArray[np.uint64]
 
 
 def find_groups(x: Any, ids: ArrayLike | None = None) -> Labels | None:
-    """A group number for each row, which copies and rows with equal `ids` share. None if no two do.
+    """Give each row a group number. Copies share one, and so do rows with equal `ids`.
 
-    `x` is an array, a sparse matrix or a DataFrame of features. A missing id joins no group.
+    `x` is an array, a sparse matrix or a DataFrame of features. A missing id joins no group. The result is
+    None if every row is alone in its group.
 
     >>> find_groups(np.eye(4), ids=["ann", "bo", "ann", None]).tolist()
     [0, 1, 0, 2]
@@ -52,9 +53,9 @@ def find_groups(x: Any, ids: ArrayLike | None = None) -> Labels | None:
 
 
 def find_copies(x: Any) -> Labels | None:
-    """A number for each row, which its copies share. None if chance explains the identical rows.
+    """Give each row a number that its copies share, or return None if chance explains the identical rows.
 
-    A row of zeros, such as an empty document, is no copy of another.
+    Rows of zeros, such as empty documents, are never copies of each other.
     """
     x = _as_numbers(x)
     hashes, used = _row_hashes(x)
@@ -115,7 +116,7 @@ def _pairs(hashes: Hashes) -> int:
 
 
 def _variables(x: Any, columns: Labels) -> Iterator[Hashes]:
-    """Each column's hashes. Neighbouring one-hot columns are summed, since they make one category."""
+    """Yield each column's hashes. Adjacent one-hot columns count as one variable, so theirs are summed."""
     category, is_taken = np.zeros(x.shape[0], np.uint64), np.zeros(x.shape[0], bool)
     for place, column in enumerate(columns):
         values = x[:, [place]].toarray().ravel() if sparse.issparse(x) else x[:, place]
@@ -141,7 +142,7 @@ def _pairs_by_chance(x: Any, columns: Labels, hashes: Hashes) -> float:
     for place, variable in enumerate(_variables(x, columns)):
         codes, values = pd.factorize(variable)
         if (partition := digest_of(codes)) in seen and len(values) ** 2 <= n:
-            redundant.add(place)  # a category that another column gives too, as a code does beside its name
+            redundant.add(place)  # it repeats another column, as a code repeats a name
             hashes = hashes - variable
         seen.add(partition)
     near_misses, odds = 1, 0.0  # starting at 1, so that seeing none in a tiny table proves nothing

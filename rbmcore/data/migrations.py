@@ -1,4 +1,4 @@
-"""What earlier releases stored of a preprocessing, brought up to date. `tests/released` has their files."""
+"""Upgrades the preprocessing records of earlier releases. `tests/released` has files that they wrote."""
 
 import re
 from typing import Any
@@ -9,13 +9,13 @@ from rbmcore.data.preprocessing import Preprocessing
 
 
 def dataset_from_formats_1_and_2(record: dict[str, Any]) -> dict[str, Any]:
-    """The scaling of a catalogue dataset's published files used to stand apart from `preprocessing`."""
+    """Move a catalogue dataset's `published_scaling` into its `preprocessing`."""
     scaling = record.get("published_scaling")
     return record | {"preprocessing": {"scaling": scaling}} if scaling else record
 
 
 def preprocessor_from_format_1(record: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 kept the preprocessing in four parts."""
+    """Merge the four parts in which format 1 kept the preprocessing."""
     parts = {name: record[name] for name in ("scaling", "transpose")} | record["table"] | record["images"]
     fitted = with_what_0_1_implied(Preprocessing.model_validate(parts))
     if record["visible"] == "bernoulli" and not fitted.image_files:  # the rows spanned 0..1 once scaled
@@ -25,12 +25,12 @@ def preprocessor_from_format_1(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_what_0_1_implied(fitted: Preprocessing) -> Preprocessing:
-    """Add the fields that version 0.1 did not record, where its other fields tell them."""
+    """Fill in the fields that version 0.1 did not record, where its other fields imply them."""
     if not fitted.decimal and (mark := fitted.options.get("decimal")):
         fitted = fitted.updated(decimal=mark)
     if not fitted.decimal and "Numbers were read with decimal commas." in fitted.notes:
         fitted = fitted.updated(decimal="comma")
-    if fitted.image_files and not fitted.decoded_shape:  # the first release took deep images to span 16 bits
+    if fitted.image_files and not fitted.decoded_shape:  # 0.1 assumed that deep images span 16 bits
         fitted = fitted.updated(levels=[0, 65535])
     if not fitted.columns and (found := re.fullmatch(r"column (\d{1,4})", fitted.label or "")):
         last = max([int(found[1]), *(int(name[7:]) for name in fitted.features[-1:] if name[7:].isdecimal())])

@@ -71,11 +71,11 @@ class Preprocessing(BaseModel, frozen=True):
     """The code page, where the file was not Unicode."""
     delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
     aligned: bool = False
-    """Whether a run of tabs counted as one."""
+    """Whether consecutive tabs counted as one delimiter."""
     decimal: Literal["point", "comma"] | None = None
     """None if no number showed a decimal mark."""
     skipped_rows: list[str] = []
-    """A digest of each title, or row of units, that was passed over."""
+    """A digest of each title or row of units that was skipped, to skip it in new files too."""
 
     # How the images were decoded.
     image_files: bool = False
@@ -86,9 +86,9 @@ class Preprocessing(BaseModel, frozen=True):
     levels: Range | None = None
     """The values that are black and white in images of more than 8 bits."""
     background: Literal[0, 255] | None = None
-    """What transparent areas became."""
+    """The grey level that replaced transparent areas."""
     paper: Tone | None = None
-    """The tone around the ink, if nearly all training images agree on it."""
+    """Whether the images' background is dark or light, if nearly all training images agree."""
 
     # The roles of the columns.
     columns: list[str] = []
@@ -127,7 +127,10 @@ class Preprocessing(BaseModel, frozen=True):
         return self.model_validate({name: self[name] for name in self.model_fields_set} | changes)
 
     def record(self) -> dict[str, Any]:
-        """The fields that were set, JSON-ready. A stored record thus stays as it was, and so does its key."""
+        """The fields that were set, JSON-ready.
+
+        Defaults are left out, so a new field changes no stored key.
+        """
         return self.model_dump(exclude_unset=True)
 
     def without_origin(self) -> Self:

@@ -41,7 +41,7 @@ class NewRows:
     filled: NDArray[np.bool_]
     """Whether each row had a missing value, which was filled."""
     far_out: NDArray[np.bool_]
-    """Whether each row had a value a whole training range too large or small, which was clipped."""
+    """Whether each row had a value that was clipped by more than the whole training range."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Preprocessor:
     def of(cls, data: Dataset) -> "Preprocessor":
         """The preprocessor that made a dataset's rows.
 
-        What a catalogue dataset or an older record lacks is found from a sample of the training rows.
+        Anything that the dataset did not record, such as fill values, is estimated from its training rows.
         """
         fitted = migrations.with_what_0_1_implied(data.preprocessing)
         raw = unscale_rows(data.x_train[:: math.ceil(len(data.x_train) / _SAMPLE_ROWS)], fitted)

@@ -18,7 +18,10 @@ def _moments(x: NDArray[Any], axis: int | None) -> tuple[Any, Any]:
 
 
 def fit_scaling(x_train: NDArray[Any], kind: str, is_one_hot: ArrayLike = False) -> Scaling:
-    """Standard scaling only centres one-hot columns. If divided, a rare category would outweigh all."""
+    """Fit a scaling of this `kind`.
+
+    Standard scaling centres one-hot columns but does not divide them, or a rare category would dominate.
+    """
     offset: Any = 0.0
     scale: Any = 255.0 if kind == "pixels" else 1.0
     if kind not in ("pixels", "none"):
@@ -43,10 +46,10 @@ def transposed(rows: NDArray[Any], shape: list[int]) -> NDArray[Any]:
 
 
 def scale_rows(x: ArrayLike, preprocessing: Preprocessing | Mapping[str, Any]) -> Rows:
-    """New rows, in the units of the user's file, as the model saw its training rows.
+    """Scale new rows, given in the units of the user's file, as the model's training rows were scaled.
 
-    `preprocessing` is a dataset's or a saved run's. Scalings to 0..1 clip what lies beyond the
-    training range. Images may keep their shape.
+    `preprocessing` is a dataset's or a saved run's. Scalings to 0..1 clip what lies beyond the training
+    range. Images may be given flat or in their shape.
 
     >>> scale_rows([[0, 51, 300]], divided_by(255))
     array([[0. , 0.2, 1. ]], dtype=float32)

@@ -44,7 +44,7 @@ def _order_of_groups(y: Labels, seed: int, groups: Labels) -> Labels:
 
 
 def group_starts(order: Labels, groups: Labels | None) -> Labels:
-    """The places at which an order can be cut without parting a group, including both ends."""
+    """The positions at which `order` can be cut without splitting a group, including both ends."""
     if groups is None:
         return np.arange(len(order) + 1)
     return np.append(np.flatnonzero(np.diff(groups[order], prepend=-1)), len(order))
@@ -57,9 +57,10 @@ def always_kept(y: Labels, order: Labels, groups: Labels | None = None) -> int:
 
 
 def split_by_class(y: Labels, share: float, seed: int, groups: Labels | None = None) -> tuple[Labels, Labels]:
-    """Shuffled row numbers (kept, held out), with `share` of each class held out and a row at least kept.
+    """Shuffle the row numbers into (kept, held out), holding out `share` of each class.
 
-    Whole groups come as near to the share as they can. None is held out if each is needed for a class.
+    Each class keeps at least one row. Groups stay whole, and come as near to the share as they can. Nothing
+    is held out if every group is needed to keep the classes.
     """
     order, n_held = balanced_order(y, seed, groups), round(share * len(y))
     cuts = group_starts(order, groups)

@@ -26,7 +26,7 @@ _OPTIONAL_ARRAYS = ("x_unlabelled", "groups", "x_raw")
 
 
 def save_dataset(data: Dataset, folder: Path) -> None:
-    """Write the folder whole or not at all. One that holds the same data already is left alone."""
+    """Write the folder atomically. A folder that already holds the same data is left alone."""
     if _holds(folder, data):
         return
     record = {
@@ -102,7 +102,7 @@ def open_dataset(folder: Path) -> Dataset:
 
 
 def dataset_bytes(data: Dataset) -> int:
-    """What a copy of it takes. A catalogue's dataset is never copied."""
+    """The disk space that a saved copy needs. It is 0 for a catalogue dataset, which is never copied."""
     return sum(array.nbytes for array in _arrays(data).values()) if data.is_own else 0
 
 

@@ -13,11 +13,12 @@ from rbmcore.store import RunStore
 def load_run(
     run: str, *, epoch: float | None = None, folder: str | os.PathLike[str] | None = None
 ) -> TrainedEstimator:
-    """The model of the run with this id or name, as last saved or after `epoch`.
+    """Load a saved run, by its id or name, as a fitted scikit-learn estimator.
 
-    Like the run, it takes rows as `load_dataset` gives them, and its classes are the numbers in `y_train`.
-    It refuses rows that are plainly raw: `load_model` is the one that takes those.
-    `folder` holds the runs, if that is not RBMCORE_HOME/runs.
+    The estimator takes scaled rows, as `load_dataset` returns them, and its classes are the numbers in
+    `y_train`. It refuses rows that are clearly raw. Use `load_model` for those.
+
+    `epoch` picks an earlier epoch. `folder` is where the runs are, if not in RBMCORE_HOME/runs.
     """
     store = RunStore(None if folder is None else Path(folder))
     loaded = store.load(store.find(run), epoch)

@@ -32,10 +32,11 @@ from rbmcore.training.split import as_tensor
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainedModel(ModelFile):
-    """Weights, preprocessing and names. `rbmcore.load_model` gives one.
+    """A trained model with its preprocessing and class names. `rbmcore.load_model` returns one.
 
-    Its methods take raw rows: a DataFrame, whose columns are matched by name, an array, or the path of any
-    file that `load_dataset` reads, with that function's options. Labels are not needed.
+    Its methods take `rows` in the units of the training file, with or without labels. They may be a
+    DataFrame, whose columns are matched by name, an array, or the path of any file that `load_dataset` reads.
+    `options` say how such a file is laid out, as in `load_dataset`.
     """
 
     task: Task | None = None
@@ -53,7 +54,7 @@ class TrainedModel(ModelFile):
         return replace(known.learnt_from(run.split.task), sources=sources)
 
     def learnt_from(self, task: Task) -> "TrainedModel":
-        """With what follows from its training rows: which rows are familiar, and any neighbours for 1-NN."""
+        """Add what depends on the training rows: the test for unfamiliar rows, and 1-NN's neighbours."""
         task, neighbours = _on_cpu(task), None
         if self.preprocessor.class_names and not isinstance(self.model, Classifier):
             neighbours = Labelled(in_blocks(self.model.features, task.train.x), task.train.y)
@@ -73,7 +74,10 @@ class TrainedModel(ModelFile):
         return isinstance(self.model, Classifier) or bool(self.classifier or self.neighbours)
 
     def read(self, rows: Any, **options: Any) -> NewRows:
-        """Raw rows in the model's units. Whatever was ignored or converted is warned of."""
+        """Preprocess rows into the model's units, and return them as the attribute `x` of a `NewRows`.
+
+        Anything that was ignored, filled or converted raises a UserWarning.
+        """
         if isinstance(rows, NewRows):
             return rows
         read = self.preprocessor.read(rows, **options)
@@ -83,14 +87,14 @@ class TrainedModel(ModelFile):
 
     @cached_property
     def _in_float64(self) -> Model:
-        """In float32, the last digits of a row's answer would depend on how many rows came with it."""
+        """The model in float64. In float32, a row's last digits would depend on the size of its batch."""
         return model_from(self.settings, {name: t.double() for name, t in self.model.tensors().items()})
 
     def _apply(self, answer: Callable[[Any, Tensor], Tensor], rows: NewRows) -> Tensor:
         return in_blocks(lambda x: answer(self._in_float64, x.double()), as_tensor(rows.x))
 
     def transform(self, rows: Any, **options: Any) -> NDArray[np.float32]:
-        """The features: (n_rows, n_units)."""
+        """Compute the rows' features, as an array of shape (n_rows, n_units)."""
         return self._apply(lambda model, x: model.features(x).float(), self.read(rows, **options)).numpy()
 
     def _class_numbers(self, rows: NewRows) -> NDArray[np.int64]:
@@ -106,11 +110,14 @@ class TrainedModel(ModelFile):
         return found.numpy()
 
     def predict(self, rows: Any, **options: Any) -> NDArray[Any]:
-        """Each row's label, one of `classes_`."""
+        """Predict each row's label, one of `classes_`."""
         return self.classes_[self._class_numbers(self.read(rows, **options))]
 
     def predict_proba(self, rows: Any, **options: Any) -> NDArray[np.float32]:
-        """The calibrated P(y | x): (n_rows, n_classes), in the order of `classes_`."""
+        """Compute the calibrated P(y|x), as an array of shape (n_rows, n_classes) in the order of `classes_`.
+
+        Only the hybrid RBMs and ClassRBM have probabilities.
+        """
         if not isinstance(self.model, Classifier):
             title = METHODS[self.settings.method].title
             raise InputError(f"{title} has no P(y | x) of its own, and so no probabilities. Use predict.")
@@ -120,7 +127,7 @@ class TrainedModel(ModelFile):
         ).numpy()
 
     def unfamiliar(self, rows: Any, **options: Any) -> NDArray[np.bool_]:
-        """True for each row that is unlike the training rows, as about 1 % of held-out rows are."""
+        """Flag the rows that are unlike the training rows. About 1 % of ordinary rows are flagged too."""
         if self.familiarity is None:
             raise InputError(
                 "This model cannot tell unfamiliar rows: it is from RBM Lab 0.1, or had too few rows."
@@ -129,9 +136,10 @@ class TrainedModel(ModelFile):
         return self.familiarity.unfamiliar(read.x) | read.far_out
 
     def prediction_table(self, rows: Any, *, as_text: bool = False, **options: Any) -> pd.DataFrame:
-        """Each row's id, its `prediction`, any `p_CLASS`, and whether it is `unfamiliar` or was `filled`.
+        """Return a DataFrame with each row's id, its `prediction`, and any probabilities as `p_CLASS`.
 
-        `as_text` spells the labels as the training file did, such as +1 or 1.50.
+        The columns `unfamiliar` and `filled` flag the rows that are unlike the training rows, or had a
+        missing value. With `as_text`, labels are spelled as in the training file, such as +1 or 1.50.
         """
         read = self.read(rows, **options)
         labels = np.array(self.preprocessor.class_names, object) if as_text else self.classes_
@@ -145,24 +153,28 @@ class TrainedModel(ModelFile):
         return _with_ids(table, read)
 
     def feature_table(self, rows: Any, **options: Any) -> pd.DataFrame:
-        """Each row's id and its features."""
+        """Return a DataFrame with each row's id and its features."""
         read = self.read(rows, **options)
         names = self.model.feature_names(self.preprocessor.class_names)
         return _with_ids(pd.DataFrame(self.transform(read), columns=names), read)
 
     def to_torch(self) -> TorchModule:
-        """A trainable copy as a `torch.nn.Module`. It takes rows in the model's units: `read(rows).x`."""
+        """Return a trainable copy as a `torch.nn.Module`. Its input is `read(rows).x`, not raw rows."""
         return TorchModule(self.model, self.calibration)
 
     def without_training_features(self) -> "TrainedModel":
-        """The model that `save` writes by default, with a small classifier in place of any 1-NN."""
+        """Return the model as `save` writes it by default, with a small classifier in place of any 1-NN."""
         return replace(handover.without_training_rows(self, self.task), task=None)
 
     def to_bytes(self, *, with_training_rows: bool = False) -> bytes:
         return encode(self if with_training_rows else self.without_training_features())
 
     def save(self, path: str | os.PathLike[str], *, with_training_rows: bool = False) -> None:
-        """Write the model file. `with_training_rows` keeps the exact 1-NN, which gives those rows away."""
+        """Write the model to a .safetensors file, which `load_model` opens.
+
+        A model that classifies by 1-NN is saved with a small classifier in its place. `with_training_rows`
+        keeps the exact 1-NN, but the training rows can then be rebuilt from the file.
+        """
         content = self.to_bytes(with_training_rows=with_training_rows)
         write_output(Path(path).expanduser(), content, self.sources)
 
@@ -187,9 +199,10 @@ def _with_ids(table: pd.DataFrame, rows: NewRows) -> pd.DataFrame:
 def load_model(
     model: str | os.PathLike[str], *, epoch: float | None = None, folder: str | os.PathLike[str] | None = None
 ) -> TrainedModel:
-    """The model in an exported .safetensors file, or that of the run with this id or name.
+    """Load a `TrainedModel`, which takes raw rows and predicts their labels.
 
-    It takes raw rows and answers with labels. `epoch` and `folder` are for a run, as in `load_run`.
+    `model` is the path of an exported .safetensors file, or the id or name of a saved run. For a run, `epoch`
+    picks an earlier epoch, and `folder` is where the runs are, if not in RBMCORE_HOME/runs.
     """
     path = Path(model).expanduser()
     if isinstance(model, str) and path.suffix.lower() != SUFFIX and not os.path.isfile(path):  # noqa: PTH113

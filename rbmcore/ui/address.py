@@ -1,4 +1,4 @@
-"""The teaching pages' choices of numbers and names, kept in the URL."""
+"""Choices that are numbers, tuples or names, kept in the URL. `choices` does the same for plain text."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -19,13 +19,17 @@ def _text(value: object) -> str:
 
 
 def left_out(why: object) -> None:
+    """Warn that part of the link was ignored, and say why."""
     st.warning(plain(f"Part of the link was left out. {why}"))
 
 
 def linked_value(
     scope: str, name: str, options: Iterable[Value], default: Value
 ) -> tuple[Value, Callable[[Value], None]]:
-    """The option that the URL's `name` holds, or else `scope`'s last or `default`; and how to change it."""
+    """Return the option that the URL holds under `name`, and a function that changes it.
+
+    If the URL has none, the option is the last one chosen in `scope`, or else `default`.
+    """
     by_text = {_text(option): option for option in (default, *options)}
     if (sent := st.query_params.get(name)) is not None and sent not in by_text:
         left_out(f"There is no {name} {sent!r:.60} here.")
@@ -43,7 +47,7 @@ def linked_widget(
 
 
 def linked_buttons(scope: str, name: str, titles: dict[str, str], label: str, **more: Any) -> str:
-    """One of `titles`' keys, at first the first, chosen with a segmented control."""
+    """Draw a segmented control, and return the chosen key of `titles`. The first is the default."""
 
     def buttons(value: str, **common: Any) -> None:
         st.segmented_control(label, list(titles), default=value, required=True, **common)

@@ -1,4 +1,4 @@
-"""One choice among a few, as a row of buttons, and kept in the URL."""
+"""Choices that are kept in the URL, so that reload, Back and a link all give the same view."""
 
 import math
 import time
@@ -19,7 +19,7 @@ ROUND_TRIP_SECONDS = 3.0
 def button_row(
     key: str, label: str, titles: dict[str, str], chosen: str, on_change: Callable[[str], None]
 ) -> None:
-    """One of `titles`' keys is always pressed. The titles are Markdown."""
+    """Draw a row of buttons, exactly one of which is pressed. `titles` maps each value to its Markdown."""
 
     def pills(value: str, **more: Any) -> None:
         st.pills(
@@ -36,7 +36,7 @@ def button_row(
 
 
 def _left_at(page: str, name: str) -> dict[str | None, float]:
-    """When each value of the URL's `name` was last given up. None stands for a URL without it."""
+    """The time at which the page last moved away from each value of `name`. None means "not in the URL"."""
     return st.session_state.setdefault(f"{page}.{name}.left_at", {})
 
 
@@ -49,14 +49,20 @@ def relink(page: str, name: str, option: str) -> None:
 
 
 def overruling_choice(page: str, name: str) -> str | None:
-    """The page's last choice, if the URL is from before it: a click brings the URL as the browser had it."""
+    """Return the page's last choice if the URL is out of date, and otherwise None.
+
+    A click sends the URL as the browser had it. Just after a change, that URL may still hold the old value.
+    """
     last, sent = st.session_state.get(f"{page}.{name}"), st.query_params.get(name)
     is_recent = time.monotonic() - _left_at(page, name).get(sent, -math.inf) < ROUND_TRIP_SECONDS
     return last if is_recent and sent != last and not went_back() else None
 
 
 def linked(page: str, name: str, options: Collection[str]) -> tuple[str, Callable[[str], None]]:
-    """The option that the URL's `name` holds, or else the page's last or the first; and how to change it."""
+    """Return the option that the URL holds under `name`, and a function that changes it.
+
+    If the URL has none, the option is the page's last choice, or else the first of `options`.
+    """
     kept = f"{page}.{name}"
     if (wanted := overruling_choice(page, name)) is None:
         wanted = st.query_params.get(name, st.session_state.get(kept, ""))

@@ -1,6 +1,6 @@
-"""Letting go of the sessions of closed tabs, with their uploads and the runs that their widgets refer to.
+"""Frees the sessions of closed tabs, with their uploads and the runs that their widgets refer to.
 
-Streamlit drops an expired session only when another one disconnects, so it keeps the last to leave for good.
+Streamlit drops an expired session only when another one disconnects, so it would keep the last one forever.
 """
 
 import asyncio
@@ -14,7 +14,10 @@ from rbmcore.memory import give_memory_back
 
 SWEEP_SECONDS, SWEEPS_A_TIDY = 5.0, 4
 KEPT_SHARE = 0.8
-"""Of `server.disconnectedSessionTTL`. Once all of that has passed, a session can no longer be closed."""
+"""A session is closed after this share of `server.disconnectedSessionTTL`.
+
+Once the whole of that time has passed, Streamlit can no longer find the session to close it.
+"""
 
 _seen_at: dict[str, float] = {}
 """When each session was last known to be connected."""
@@ -36,11 +39,11 @@ def _close(server: runtime.Runtime, session: str) -> None:
         found.session.session_state.clear()
         found.session.session_state._new_widget_state.widget_metadata.clear()  # the callbacks
         found.session._fragment_storage.clear()
-    server.media_file_mgr.remove_orphaned_files()  # a download goes only at the second asking
+    server.media_file_mgr.remove_orphaned_files()  # it takes two calls to remove a download
 
 
 def close_abandoned(now: float) -> None:
-    """Close the sessions whose browsers have had time enough to reconnect. For the server's event loop."""
+    """Close the sessions whose browsers have not reconnected in time. Call it on the event loop."""
     server, kept = runtime.get_instance(), KEPT_SHARE * st.get_option("server.disconnectedSessionTTL")
     for session, seen_at in list(_seen_at.items()):
         if server.is_active_session(session):

@@ -1,4 +1,7 @@
-"""The datasets that a visitor may use. A key may come from a URL, so it is never taken for a path."""
+"""The datasets that a visitor may use, each known by a key.
+
+A key may come from a URL, so it is checked and never used as a path.
+"""
 
 import re
 import shutil
@@ -26,12 +29,12 @@ _in_use: WeakValueDictionary[Path, Dataset] = WeakValueDictionary()
 
 
 def _places(digest: str) -> tuple[Path, Path]:
-    """Where this visitor's dataset may lie: among the uploads, or as the copy that a saved run keeps."""
+    """The two folders that may hold a visitor's dataset: the upload, and the copy kept for saved runs."""
     return visitor_home() / "uploads" / digest, RunStore(visitor_home() / "runs").data_path(digest)
 
 
 def _folders_beside(place: Path) -> list[Path]:
-    """Oldest first."""
+    """The dataset folders in the same parent folder as `place`, oldest first."""
     dated = []
     for folder in place.parent.glob("*"):
         with suppress(OSError):  # another tab may be deleting it
@@ -68,8 +71,8 @@ def title_of(folder: Path) -> str:
 def _described() -> dict[str, tuple[str, str]]:
     """The title and sizes of each upload, and of each copy that a saved run keeps.
 
-    Datasets of one name are told apart by their label and the start of their key. A count would pass from
-    one to another when the first is deleted.
+    Datasets with the same name are told apart by their label and the start of their key. Numbering them would
+    not do, as the numbers would shift when one is deleted.
     """
     found = {folder.name: _about(folder) for place in _places("any") for folder in _folders_beside(place)}
     counts, described = Counter(about.name for about in found.values()), {}
@@ -86,13 +89,13 @@ def uploads() -> dict[str, tuple[str, str]]:
 
 
 def choices() -> dict[str, str]:
-    """Each key with its plain-text title."""
+    """The plain-text title of each dataset that this visitor can open now, by key."""
     titles = {name: entry.title for name, entry in CATALOGUE.items() if entry.is_available()}
     return titles | {key: f"Yours: {title}" for key, (title, _) in _described().items()}
 
 
 def _from_folder(folder: Path) -> Dataset:
-    """In memory only while a run uses it, or a tab has lately asked for it."""
+    """Open a saved dataset. It stays in memory only while a run uses it, or a tab used it recently."""
     if (data := _in_use.get(folder)) is None:
         with st.spinner("Loading the data"):
             data = _in_use[folder] = open_dataset(folder)
@@ -128,7 +131,7 @@ def keep_upload(data: Dataset) -> str:
 
 
 def delete_upload(key: str) -> None:
-    """Saved runs keep their own copies."""
+    """Delete an upload. Saved runs are not affected, as they keep their own copies."""
     st.session_state.pop(_RECENT, None)
     try:
         shutil.rmtree(_places(_digest(key))[0])

@@ -1,4 +1,4 @@
-"""What a visitor of a shared server uses of their quota, and where to delete the largest things."""
+"""How much of their quota a visitor of a shared server has used, with links to their largest items."""
 
 from collections import Counter
 
@@ -37,7 +37,7 @@ def _link(thing: tuple[str, ...], size: str, runs: list[SavedRun]) -> None:
 
 
 def meter() -> None:
-    """Nothing, where there is no quota."""
+    """Draw the disk space meter, if this visitor has a quota."""
     if (quota := session.store().quota) is None:
         return
     usage = quota.usage()

@@ -24,17 +24,20 @@ BROWSER_WAITS = 180.0
 
 @dataclass
 class Downloads:
-    """One tab's files in the making. Streamlit makes each on a thread that cannot draw, so the page asks."""
+    """The exports that are being made for one tab.
+
+    Streamlit makes each file on a thread that cannot draw, so the page polls this object for their progress.
+    """
 
     is_connected: Callable[[], bool]
     making: dict[tuple[str, str], Progress] = field(default_factory=dict)
-    """By the export's title and the file's ending."""
+    """The progress of each file, by the export's title and the file's extension."""
     problem: str | None = None
 
     def make(self, export: Export, ending: str) -> bytes:
         key, deadline = (export.title, ending), time.monotonic() + BROWSER_WAITS
 
-        def hear(progress: Progress | None) -> None:
+        def on_progress(progress: Progress | None) -> None:
             if progress is None:
                 return
             self.making[key] = progress
@@ -45,7 +48,7 @@ class Downloads:
                 raise UnwantedError
 
         try:
-            with scheduler().taking_turns(hear, FREE_SECONDS), job("Making the file"):
+            with scheduler().taking_turns(on_progress, FREE_SECONDS), job("Making the file"):
                 return export.make(ending)
         except UnwantedError:
             return b""  # nobody receives it
@@ -61,7 +64,7 @@ def _downloads() -> Downloads:
 
 
 def _show_progress(downloads: Downloads, titles: Mapping[str, DeltaGenerator]) -> None:
-    """A bar stands in for its row's title, so that no button moves."""
+    """Show progress until the files are made. A bar replaces its row's title, so that no button moves."""
     making: dict[str, Progress] | None = None
     while making != {}:
         time.sleep(BAR_SECONDS)
@@ -78,7 +81,10 @@ def _show_progress(downloads: Downloads, titles: Mapping[str, DeltaGenerator]) -
 
 @st.fragment
 def export_rows(menu: Mapping[str, Export], title: str, refused: Mapping[tuple[str, str], str] = {}) -> None:
-    """A file is made when its button is pressed. `refused` gives the reason for those that cannot be."""
+    """Draw a row of download buttons for each export. A file is made only when its button is pressed.
+
+    `refused` holds the reason for each (export, extension) that cannot be made. Its button is disabled.
+    """
     downloads, titles, pressed = _downloads(), {}, None
     entries = st.container(gap="xsmall")
     for what, export in menu.items():

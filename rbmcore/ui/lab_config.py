@@ -33,15 +33,15 @@ class LabConfig:
     changes: dict[str, Any] = field(default_factory=dict)
     """The settings that the visitor has set, over the preset."""
     twin: str = ""
-    """A name from `twins_of`, or none. Any other, such as "1", stands for the method's first."""
+    """A name from `twins_of`, or "" for no twin. Any other text, such as "1", means the method's first."""
     comparison: Comparison | None = None
-    """Its values take the place of the twin, and the first is the run's own."""
+    """The values being compared, which replace the twin. The main run has the first value."""
     tries: tuple[str, ...] = ()
     """The ids of earlier runs, whose curves stay on the chart."""
 
     @classmethod
     def of(cls, key: str, data: Dataset, settings: Settings, twin: str = "") -> "LabConfig":
-        """The config that gives exactly these settings. Runs record no preset, so it takes the nearest."""
+        """The config that gives exactly these settings. Runs record no preset, so the nearest is used."""
         method = settings.method
         by_preset = {name: changes_for(data, settings, name) for name in presets_for(data, method)}
         preset = min(by_preset, key=lambda name: (len(by_preset[name]), name != DEFAULT))
@@ -66,7 +66,7 @@ class LabConfig:
         self.tries = tuple(dict.fromkeys([*self.tries, run_id]))[-MOST_TRIES:]
 
     def twin_name(self, settings: Settings, data: Dataset) -> str:
-        """Which of a run's twins is wanted: none if it has none."""
+        """The name of the chosen twin, or "" if none is chosen or the method has none."""
         names = twins_of(settings, data)
         return self.twin if self.twin in ("", *names) else next(iter(names), "")
 
@@ -83,7 +83,7 @@ class LabConfig:
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple["LabConfig", list[str]]:
-        """The config in a URL, and what was wrong with the parts that it leaves out."""
+        """Read a config from a URL. Also return a message for each part that was invalid and ignored."""
         config = cls(query.get("dataset", DEFAULT_DATASET), preset=query.get("preset", DEFAULT))
         config.twin = twin_in_url(query.get("twin", ""))
         faults = []

@@ -1,4 +1,4 @@
-"""What the teaching pages lay out in the same way."""
+"""Layout helpers that Learn, Inspect, Graphs and Slow motion share."""
 
 from collections.abc import Sequence
 from html import escape

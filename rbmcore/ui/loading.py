@@ -26,13 +26,13 @@ def _other_data(name: str) -> Dataset:
 
 
 def from_catalogue(name: str) -> Dataset:
-    """One copy for all visitors."""
+    """A catalogue dataset. All visitors share one copy."""
     return _default_data() if name == DEFAULT_DATASET else _other_data(name)
 
 
 def _load() -> None:
     usual = sys.getswitchinterval()
-    sys.setswitchinterval(usual / 10)  # or each step of serving the first page would wait long for its turn
+    sys.setswitchinterval(usual / 10)  # so that serving the first page does not wait long for the GIL
     gc.disable()  # imports leave little garbage, and a collection stops every thread
     try:
         _default_data()
@@ -46,7 +46,7 @@ def _load() -> None:
 
 
 def start() -> threading.Thread:
-    """Load while the browser fetches its scripts."""
+    """Start loading on a thread of its own, and return that thread."""
     _ready.clear()
     thread = threading.Thread(target=_load, name="loader")
     thread.start()

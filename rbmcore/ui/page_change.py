@@ -1,7 +1,7 @@
-"""Dropping the clicks and timed reruns of a page that its tab has left.
+"""Drops the clicks and timed reruns that arrive from a page that its tab has already left.
 
-The browser sends them until it hears of the new page. Streamlit would answer in the old page's name, which
-blanks the new page, or goes back to the old one with the new one's query.
+The browser sends them until it learns of the new page. Streamlit would treat them as requests for the old
+page, which blanks the new page or returns to the old one with the new one's query.
 """
 
 from streamlit.proto.ClientState_pb2 import ClientState
@@ -17,14 +17,14 @@ def _latest_page(session: AppSession) -> str:
 
 
 def _is_late(session: AppSession, message: ClientState) -> bool:
-    """A link or Back also names another page, but comes with no fragment and no click."""
+    """Whether this is a click or timed rerun from an earlier page. A link or Back is neither."""
     kinds = (widget.WhichOneof("value") or "" for widget in message.widget_states.widgets)
     is_action = bool(message.fragment_id) or any(kind.endswith("trigger_value") for kind in kinds)
     return is_action and _latest_page(session) not in ("", message.page_script_hash)
 
 
 def drop_late_messages() -> None:
-    """For all sessions of this process, from now on."""
+    """Patch Streamlit to drop such messages, for all sessions of this process."""
 
     def request_rerun(self: AppSession, client_state: ClientState | None) -> None:
         if not (client_state and _is_late(self, client_state)):

@@ -1,4 +1,4 @@
-"""Charts at rest on a page, with hover, zoom and a download."""
+"""Plotly charts on a page, with hover, zoom and a download. Live curves are drawn by the stage instead."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from rbmcore.viz.exports.menu import file_stem
 from rbmcore.viz.plotting import Chart, with_text_size
 
 PRESENTED_TEXT, LARGE_PRESENTED_TEXT, LARGE_CHART = 15, 18, 290
-"""Pixels: the text in presentation mode, and the height from which a chart has room for the larger."""
+"""In pixels: two sizes of text in presentation mode, and the chart height that allows the larger."""
 UNUSED_TOOLS = ["zoomIn2d", "zoomOut2d", "autoScale2d"]
 
 

@@ -12,16 +12,16 @@ from rbmcore.ui.widgets import controlled
 
 
 class _AnyText(list[str]):
-    """Options of which the first is the default, and which refuse nothing."""
+    """A list of options that claims to contain any text, so that `linked` accepts whatever the URL holds."""
 
     def __contains__(self, text: object) -> bool:
         return True
 
 
 def linked_name(scope: str, key: str, default: str) -> tuple[str, Callable[[str], None]]:
-    """The text that the URL holds under `key`, or `default` if it lacks the key; and how to change it.
+    """Return the text that the URL holds under `key`, or else `default`, and a function that changes it.
 
-    A name that fits nothing is given as it is, so that no other object takes the place of one that is gone.
+    An unknown name is returned unchanged, so that a deleted object is never silently replaced by another.
     """
     if key not in st.query_params:
         st.query_params[key] = default
@@ -29,7 +29,7 @@ def linked_name(scope: str, key: str, default: str) -> tuple[str, Callable[[str]
 
 
 def label_of(title: str, object_id: str) -> str:
-    """A title with the start of its id. The browser reports a choice by its label, and titles may repeat."""
+    """A title with the start of its id. Labels must be unique, as the browser reports a choice by label."""
     return f"{plain(title)} :gray[:small[{object_id[:SHORTEST_PREFIX]}]]"
 
 

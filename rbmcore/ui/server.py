@@ -1,4 +1,4 @@
-"""The server around the pages: what it does as it starts and stops, and whom it turns away."""
+"""The server around the pages: start-up, shutdown, and the message for a host name that is not allowed."""
 
 import asyncio
 import signal
@@ -26,7 +26,10 @@ UNKNOWN_HOST = (
 
 
 def _explain_unknown_hosts(app: ASGIApp) -> ASGIApp:
-    """Streamlit would send the page and then refuse its websocket, which leaves it blank."""
+    """Answer a host name that is not allowed with an explanation.
+
+    Streamlit would send the page and then refuse its websocket, which leaves the page blank.
+    """
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope) if scope["type"] == "http" else Headers()
@@ -48,7 +51,7 @@ def skip_component_search() -> None:
 
 
 def _open_browser() -> None:
-    """As `streamlit run` does for a plain script, but not for an `st.App`."""
+    """Open the app in a browser. `streamlit run` does this for a plain script, but not for an `st.App`."""
     named = st.get_option("browser.serverAddress")
     address = st.get_option("server.address") or named if named == "localhost" else named
     open_browser(server_util.get_url(server_util.get_display_address(address)))

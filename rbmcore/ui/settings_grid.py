@@ -20,7 +20,10 @@ def settings_grid(
     key: str,
     across: int = 3,
 ) -> None:
-    """Boxes that show `settings` with `changes` laid over them, and report a setting's name and new value."""
+    """Draw a box for each setting in `table`, with its value from `changes` or else from `settings`.
+
+    `on_change` is called with a setting's name and its new value.
+    """
     for number, setting in enumerate(table):
         if number % across == 0:
             columns = st.columns(across, vertical_alignment="bottom")

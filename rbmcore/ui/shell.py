@@ -42,7 +42,7 @@ _inside = ContextVar("inside the shell", default=False)
 
 @cache
 def _script(run_key: str) -> str:
-    """shell.js, told which of the URL's keys are too slight for a step of Back."""
+    """The script shell.js, with the list of the URL's keys whose changes add no step to the Back history."""
     slight = json.dumps([*SETTINGS, "twin", "tries", "epoch", "present", run_key])
     return f"<script>{{ const SLIGHT = {slight};\n{asset('shell.js').read_text('utf-8')} }}</script>"
 
@@ -78,7 +78,7 @@ def show(body: Callable[[], object] | None = None) -> None:
 
 
 def enter(file: str) -> None:
-    """Every page's first line. It supplies the shell to a page that is run without app.py."""
+    """Call this first in every page. If the page was run without app.py, it adds the shell."""
     if not _inside.get():
         # Declaring the navigation puts app.py in charge of later runs. Widgets drawn before that would have
         # other ids, and lose their first click, so the first run only asks for a second.

@@ -1,4 +1,4 @@
-"""Putting the stage on a page: following a live run, or with pictures at rest."""
+"""Puts the stage on a page, either to follow a live run or to show still pictures."""
 
 import base64
 import secrets
@@ -38,7 +38,7 @@ def _sources() -> dict[str, Any]:
 
 
 def _mount(key: str, data: dict[str, Any]) -> Clicks:
-    # Declared at each use: a declaration belongs to the runtime, which tests replace.
+    # Declare the component each time, as Streamlit registers it with a runtime that tests replace.
     component = st.components.v2.component("rbmlab_stage", **_sources())
     listeners: dict[str, Any] = {f"on_{name}_change": lambda: None for name in TRIGGERS}
     sent = component(key=key, data=data | {"modules": stage_routes.modules_path()}, **listeners)
@@ -47,10 +47,10 @@ def _mount(key: str, data: dict[str, Any]) -> Clicks:
 
 
 def follow(showing: Showing, state: str) -> Clicks:
-    """The page's one live stage. Its scenes come over a socket of their own, so the page need not rerun.
+    """Draw the page's one live stage. Its scenes come over their own websocket, so the page need not rerun.
 
-    `state` is the run's `controls_state` from before the page drew its controls. When it changes, the stage
-    has the page rerun.
+    `state` is the run's `controls_state` from before the page drew its controls. When the state changes, the
+    stage makes the page rerun.
     """
     if OUTLET not in st.session_state:
         token = visitor_token()
@@ -62,9 +62,9 @@ def follow(showing: Showing, state: str) -> Clicks:
 
 
 def still(key: str, layouts: Sequence[Layout], height: str) -> int | None:
-    """Pictures at rest, in a box of that CSS height. Several are shown in turn, and the last stays.
+    """Draw still pictures in a box of that CSS height, and return the unit that was just clicked, if any.
 
-    It returns the unit that has just been clicked.
+    Several layouts are played in turn, and the last one stays.
     """
     encoder = Encoder()
     frames = [base64.b64encode(encoder.encode(Scene(layout))).decode() for layout in layouts]

@@ -31,11 +31,11 @@ KEY_SECONDS = 20
 
 @dataclass(eq=False)
 class Outlet:
-    """Where one tab's stage gets its scenes. Only that tab is told the key, and it is in no URL."""
+    """Connects one tab's stage to what it shows. Only that tab is told the key, which is never in a URL."""
 
     showing: "Showing"
     origin: str | None
-    """That of the tab's own connection, which Streamlit has checked."""
+    """The Origin header of the tab's Streamlit connection, which Streamlit has checked."""
     visitor: str
     """The token in the visitor's cookie."""
     has_cookie: bool
@@ -45,7 +45,11 @@ class Outlet:
         _outlets[self.key] = self
 
     def admits(self, origin: str | None, cookie: str | None) -> bool:
-        """A browser that has never sent the cookie, as in another site's frame, is known by the key alone."""
+        """Whether a websocket with this origin and cookie belongs to the tab.
+
+        A browser that has never sent the cookie, as inside another site's frame, needs only the key and
+        origin.
+        """
         if origin != self.origin:
             return False
         self.has_cookie |= cookie == self.visitor
@@ -53,7 +57,7 @@ class Outlet:
 
 
 _outlets: WeakValueDictionary[str, Outlet] = WeakValueDictionary()
-"""Each lasts as long as the session that holds it."""
+"""The outlets by key. Each lasts as long as the session that holds it."""
 
 
 def _path(name: str) -> str:
@@ -73,7 +77,7 @@ def _version() -> str:
 
 
 def modules_path() -> str:
-    """It changes with the modules, so that a browser never mixes two versions."""
+    """The URL path of the stage's modules. It holds their digest, so a browser never mixes two versions."""
     return _path(_version()[:10])
 
 

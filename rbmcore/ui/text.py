@@ -20,7 +20,10 @@ def plain(text: object) -> str:
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Show an error as a message, never as a traceback. Pages have it; fragments need their own."""
+    """Show an error in this block as a message, never as a traceback.
+
+    The shell wraps every page in this. Fragments, dialogs and callbacks need their own.
+    """
     try:
         yield
     except InputError as error:

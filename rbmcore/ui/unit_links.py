@@ -19,9 +19,10 @@ from rbmcore.viz.snapshots import snapshot_panels
 def linked_panels(
     runs: Sequence[SavedRun], run: SavedRun, filters: Snapshot, data: Dataset, show: str, aspect: float = 1.0
 ) -> list[Panel]:
-    """A snapshot of `run`, one of the page's `runs`. Each tile's number says both its run and its unit.
+    """The mosaics of a snapshot of `run`, which is one of the page's `runs`.
 
-    Its mosaics together should be about `aspect` times as wide as high, though each at least square.
+    Each tile's number encodes both its run and its unit. The mosaics together are about `aspect` times as
+    wide as high, though each is at least square.
     """
     aspect = max(aspect / len(filters.groups), 1)
     per_class, place = run.settings.used().get("n_relevant", 0), [one.id for one in runs].index(run.id)

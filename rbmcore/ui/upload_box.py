@@ -1,4 +1,4 @@
-"""A box for files, which the server forgets when the box leaves the page. Streamlit alone would keep them."""
+"""An upload box whose files are freed when it leaves the page. Streamlit alone would keep them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,19 +11,19 @@ from rbmcore.data.readers.limits import MAX_FILE_BYTES
 
 
 def _boxes() -> dict[str, bool]:
-    """By key, whether the page has drawn each box since it last began."""
+    """For each box's key, whether the box has been drawn in this rerun of the page."""
     return st.session_state.setdefault("upload_box.drawn", {})
 
 
 def upload_box(label: str, key: str, **more: Any) -> Any:
-    """`st.file_uploader`. When one box goes, all of the tab's files do, so a page's boxes go together."""
+    """Like `st.file_uploader`. When any box leaves the page, all of the tab's uploaded files are freed."""
     _boxes()[key] = True
     return st.file_uploader(label, key=key, max_upload_size=MAX_FILE_BYTES // 10**6, **more)
 
 
 @contextmanager
 def forgetting_files() -> Iterator[None]:
-    """For around a page. One that is cut short leaves it to the next."""
+    """Wrap a page in this to free the uploads once a box has gone. An interrupted rerun frees nothing."""
     boxes = _boxes()
     boxes.update(dict.fromkeys(boxes, False))
     yield

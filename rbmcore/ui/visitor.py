@@ -19,7 +19,7 @@ COOKIE = "rbmlab_visitor"
 A_YEAR = 365 * 24 * 3600
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
-"""How the names of a proxy's headers begin."""
+"""Prefixes of the headers that a proxy adds."""
 
 
 def visitor_token() -> str:
@@ -31,7 +31,7 @@ def visitor_token() -> str:
 
 
 def remember_visitor() -> None:
-    """Under a base path, the other sites of the same host are not sent the cookie."""
+    """Set the visitor's cookie. It is limited to the base path, so other sites on the host never get it."""
     path = quote(st.get_option("server.baseUrlPath").strip("/"))
     secure = "; secure" if str(st.context.url).startswith("https:") else ""
     cookie = f"{COOKIE}={visitor_token()}; path=/{path}; max-age={A_YEAR}; samesite=lax{secure}"
@@ -57,7 +57,7 @@ def _serves_others() -> bool:
 
 
 def request_header(name: str) -> str | None:
-    """Of the request with which this tab connected."""
+    """A header of the request with which this tab connected, or None."""
     value = st.context.headers.get(name)
     return value if isinstance(value, str) else None
 
@@ -73,7 +73,7 @@ def _is_plainly_local() -> bool:
 
 
 def is_private() -> bool:
-    """Whether this visitor's files are kept apart. They are, unless the visitor is plainly the only user."""
+    """Whether this visitor has a folder of their own. That is so unless they are clearly the only user."""
     if chosen := os.environ.get("RBMCORE_PRIVATE", "").strip().lower():
         return chosen not in ("0", "false", "no")
     is_served = runtime.exists() and request_header("Host") is not None

@@ -1,4 +1,4 @@
-"""Widgets that report only what a person does, and those made from the table of settings."""
+"""Widgets that report only a person's own changes, and the widget for each declared setting."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ REACH = 30
 
 @dataclass
 class _Mount:
-    """One life of a controlled widget in the browser. Only a person changes its value."""
+    """One instance of a controlled widget in the browser. Only a person changes its value."""
 
     key: str
     number: int
     value: Any
-    """What it was drawn with, or has reported since."""
+    """The value that the widget was drawn with, or has reported since."""
 
     def news(self) -> Any:
         """The value that the browser sent last, which is `value` again if nobody has touched the widget."""
@@ -30,12 +30,13 @@ class _Mount:
 def controlled(
     widget: Callable[..., Any], key: str, value: Any, on_change: Callable[[Any], None], **more: Any
 ) -> None:
-    """A widget that always shows `value`, and reports what a person sets it to, instead of holding that.
+    """Draw a widget that always shows `value`, and calls `on_change` when a person changes it.
 
-    Every message from the browser carries the values of all widgets. Had the server overwritten
-    one, a message already on its way would look like a person setting it back. So a value from elsewhere gets
-    a new widget, keyed `key--1`, `key--2` and so on, while one that a person moves stays, with its focus.
-    `on_change` may be cut short by the next message and called again, so it must be safe to repeat.
+    Every message from the browser carries the values of all widgets. If the server overwrote one, a message
+    already on its way would look like a person setting it back. So a value that comes from elsewhere gets a
+    new widget, keyed `key--1`, `key--2` and so on. A widget that a person moves stays, and keeps its focus.
+
+    `on_change` may be interrupted by the next message and called again, so it must be safe to repeat.
     """
     by_index = widget in (st.selectbox, st.radio)
     mounts: dict[str, _Mount] = st.session_state.setdefault("widgets.mounts", {})
@@ -81,10 +82,11 @@ def setting_widget(
     up_to: int | None = None,
     bounded: bool = True,
 ) -> None:
-    """A slider around `usual` or from 0 `up_to`, if either is given; otherwise a box for exact values.
+    """Draw the widget for a setting.
 
-    A `bounded` box keeps a value out of range to itself, and the page goes on with the last good one.
-    A form with a button that starts something must hear of such a value, and refuse it.
+    A number gets a slider around `usual` or from 0 to `up_to`, if either is given, and otherwise a box. A
+    `bounded` box does not report a value out of range, so the page goes on with the last good one. A form
+    with a start button should pass `bounded=False`, and refuse such a value itself.
     """
     when = "It can change mid-run." if setting.live else "A change needs a restart."
     common: dict[str, Any] = {"label": setting.title, "help": f"{setting.help} {when}"}

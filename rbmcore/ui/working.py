@@ -11,12 +11,12 @@ from rbmcore.ui.text import plain
 from rbmcore.work import Progress, job
 
 BAR_SECONDS, FREE_SECONDS = 0.3, 1.0
-"""Between two moves of the bar; and before there is a bar and the work takes turns, which few clicks need."""
+"""Seconds between two updates of the bar, and before the bar appears and the work starts to take turns."""
 
 
 @contextmanager
 def working(title: str) -> Iterator[None]:
-    """A bar in this place, if the block takes long. Any click, or leaving, stops it when the bar moves."""
+    """Show a progress bar if this block takes long. A click, or leaving the page, cancels the work."""
     bar, due = st.empty(), time.monotonic() + FREE_SECONDS
 
     def show(progress: Progress | None) -> None:

@@ -25,7 +25,7 @@ def test_an_evaluation_is_planned_started_once_resumed_read_and_deleted(monkeypa
     form = {"dataset": "digits", "ours": "hybrid", "rivals": "logistic", "repeats": "2", "name": AWKWARD}
     form |= {"changes": "epochs = 2, n_train=100"}
     app = pressed(
-        visit("compare", **{f"new.{name}": text for name, text in form.items()}), "Or set the methods"
+        visit("compare", **{f"new.{name}": text for name, text in form.items()}), "Or compare the methods"
     )
     assert "too few" in keyed(app.text_input, "compare.labels").set_value("5").run().error[0].value
     checked(keyed(app.text_input, "compare.labels").set_value("20, 40"))

@@ -151,7 +151,7 @@ def test_inspect_shows_the_run_and_unit_that_the_link_names_or_none(digits):
 
 def test_temperature_blurs_the_answer_and_noise_changes_it(digits):
     def leader():
-        return float(re.search(r"The leader has ([\d.]+)", text(checked(app)))[1])
+        return float(re.search(r"The likeliest class has ([\d.]+)", text(checked(app)))[1])
 
     app = visit("inspect_run", run=saved(digits, "hybrid", learning_rate=0.5).id, view="input")
     assert "Draw in the square" in text(app)

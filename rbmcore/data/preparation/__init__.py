@@ -1,1 +1,1 @@
-"""From a `RawTable` to a model's rows. `assemble` shows the steps in order."""
+"""Turns a `RawTable` into a model's rows. Start at `assemble`, which has the steps in order."""

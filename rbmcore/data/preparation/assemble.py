@@ -1,8 +1,12 @@
-"""From a user's file to a Dataset.
+"""Turns a user's file into a Dataset.
 
-The steps are: bytes to a frame (`read_table`), the columns' roles (`choose_roles`), raw rows (`raw_rows`),
-the split, and a fit on the training rows. A test file and new rows take the same steps, with `match_roles`
-in place of `choose_roles`, and with nothing fitted.
+- `read_table` turns the bytes into a table.
+- `choose_roles` finds the label, the features and the ids among its columns.
+- `raw_rows` takes out those columns, and checks their cells.
+- The test rows are held out.
+- Filling, one-hot encoding and scaling are fitted on the training rows.
+
+A test file and new rows take the same path, with `match_roles` in place of `choose_roles` and no fitting.
 """
 
 import os
@@ -50,7 +54,7 @@ def read_dataset(path: str | os.PathLike[str], **options: Any) -> Dataset:
 
 
 def assemble(table: RawTable, options: ReadOptions, test: Any = None, unlabelled: Any = None) -> Dataset:
-    """`test` and `unlabelled` are further sources of rows: paths, or the app's uploads."""
+    """Build a Dataset from a table. `test` and `unlabelled` are further files, as paths or uploads."""
     notes = list(table.notes)
     roles, chosen = choose_roles(table, options, notes)
     train, held = _stated_parts(table, raw_rows(table, roles, chosen, notes), bool(test), notes)
@@ -136,7 +140,7 @@ def _further_rows(
 
 
 def _fit(train: RawRows, fitted: Preprocessing, options: ReadOptions) -> _Fit:
-    """Everything that depends on the training rows' values."""
+    """Fit everything that depends on the training rows' values: encoding, image shape and scaling."""
     fitted = fit_encoding(train.x, fitted)
     notes = _category_notes(fitted)
     x = encode(train.x, fitted, "training", notes)

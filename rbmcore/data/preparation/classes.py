@@ -18,7 +18,7 @@ MARKER = "-1"
 
 
 class EmptyLabelError(MissingValueError):
-    """A missing label, which the option `empty_labels` would let pass too."""
+    """A row has no label. The options `missing` and `empty_labels` can both allow that."""
 
 
 class MarkerError(InputError):
@@ -32,7 +32,10 @@ def usable(
     notes: list[str],
     classes: tuple[str, ...] = (),
 ) -> tuple[RawRows, RawRows]:
-    """The labelled rows, and the unlabelled ones that are kept. For test rows, give the `classes`."""
+    """Split the rows into labelled and unlabelled ones, after dropping those that the options drop.
+
+    For test rows, pass the training `classes`. Test rows with no label are never kept.
+    """
     keeps, labels = options.empty_labels == "unlabelled", rows.labels
     is_empty = mapped(
         labels, lambda name: options.is_missing(name) or name.lstrip("-") == "inf", bool
@@ -103,8 +106,8 @@ def find_classes(rows: RawRows, fitted: Preprocessing, must_split: bool, notes: 
     limits.check_classes(name, len(counts))
     if must_split and len(single := labels[labels.map(counts) == 1]):
         advice = "Add rows, delete it, or give a separate test file (--test)"
-        if twin := _twin(single.iloc[0], list(counts.index)):
-            advice = f"If it means {quoted(twin)}, spell it the same way"
+        if lookalike := _lookalike(single.iloc[0], list(counts.index)):
+            advice = f"If it means {quoted(lookalike)}, spell it the same way"
         elif single.iloc[0] == first and "column 1" in fitted.columns:
             advice = "If that row is the header, say so (--header-row). Otherwise add rows, or delete it"
         more = f", like {len(single) - 1} more" * (len(single) > 1)
@@ -121,16 +124,16 @@ def check_test_classes(labels: pd.Series, classes: tuple[str, ...]) -> None:
     if not len(unseen := labels[~labels.isin(classes)]):
         return
     name, advice = unseen.iloc[0], "Correct or delete those rows, or add training rows"
-    if twin := _twin(name, list(classes)):
-        how = "a trailing dot" if name.rstrip(".") == twin.rstrip(".") else "its spelling"
-        advice = f"{quoted(name)} differs from {quoted(twin)} only by {how}. Write both files alike"
+    if lookalike := _lookalike(name, list(classes)):
+        how = "a trailing dot" if name.rstrip(".") == lookalike.rstrip(".") else "its spelling"
+        advice = f"{quoted(name)} differs from {quoted(lookalike)} only by {how}. Write both files alike"
     raise InputError(
         f"The test rows have a class that training lacks: {listed(list(unseen.unique()))} "
         f"({_place(unseen)}). {advice}."
     )
 
 
-def _twin(name: str, classes: list[str]) -> str | None:
+def _lookalike(name: str, classes: list[str]) -> str | None:
     return next((each for each in classes if each != name and plain_name(each) == plain_name(name)), None)
 
 

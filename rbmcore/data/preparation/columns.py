@@ -23,7 +23,7 @@ _DATE_WORDS = {"date", "datum", "fecha", "day"}
 
 
 def find_column(table: RawTable, wanted: str) -> str:
-    """A column by its name, or else by its number from 1, or as first or last."""
+    """Find a column by its name, by its number counted from 1, or by the word "first" or "last"."""
     if wanted in table.columns:
         return wanted
     used = filled_columns(table) or table.columns
@@ -39,7 +39,7 @@ def find_column(table: RawTable, wanted: str) -> str:
 
 
 def by_name(table: RawTable, names: Sequence[str], advice: str) -> list[str]:
-    """The columns of these names. Case counts only where it tells two columns apart."""
+    """Find the columns with these names. Case is ignored, unless it tells two columns apart."""
     exact = set(names)
     known = {each if each in exact else each.casefold(): each for each in table.columns}
     if lacking := [name for name in names if name not in known and name.casefold() not in known]:
@@ -48,7 +48,7 @@ def by_name(table: RawTable, names: Sequence[str], advice: str) -> list[str]:
 
 
 def filled_columns(table: RawTable) -> list[str]:
-    """All but those with no name and no values, as a trailing separator makes."""
+    """All columns except those with no name and no values, such as a trailing separator creates."""
     return [c for c, any_ in table.numbers.notna().any().items() if any_ or c in table.texts or given_name(c)]
 
 
@@ -111,7 +111,7 @@ def _are_dates(texts: Collection[str]) -> bool:
         return False
     with warnings.catch_warnings(action="ignore"):  # about time zones that it does not know
         dates = pd.to_datetime(pd.Series(likely), format="mixed", errors="coerce", utc=True)
-    # A lone number beside a word, such as "the 101", can pass for a year of antiquity.
+    # pandas reads a text such as "the 101" as the year 101, so only plausible years count.
     return bool((dates.dt.year.between(1800, 2200) | (dates.dt.year == 1)).sum() > 0.6 * len(sample))
 
 
@@ -124,18 +124,21 @@ def _have_units(texts: Collection[str]) -> bool:
 def is_id_name(column: str) -> bool:
     """Whether a name ends like an id's or a counter's, as "customerID", "Sample no" and "#" do."""
     words = _words_in(column)
-    endings = (_ID_WORDS | _COUNTER_WORDS) - {"index" if len(words) > 1 else ""}  # a heat index is none
+    endings = (_ID_WORDS | _COUNTER_WORDS) - {"index" if len(words) > 1 else ""}  # "heat index" is no id
     return column == "#" or bool(endings.intersection(words[-1:])) or words[:1] == ["id"]
 
 
 def names_people(column: str) -> bool:
-    """Whether a name, such as "subject" or "PatientID", says who each row is of."""
+    """Whether a column's name, such as "subject" or "PatientID", says that it identifies people."""
     name = "".join(word for word in _words_in(column) if word not in _ID_WORDS | _COUNTER_WORDS)
     return name.removesuffix("id") in _PEOPLE
 
 
 def is_repeating_id(table: RawTable, column: str, kind: str) -> bool:
-    """Whether a column holds ids that several rows share, such as a patient's. Few values are categories."""
+    """Whether a column holds ids that several rows share, such as patients' ids.
+
+    A column with only a few distinct values is taken for categories instead.
+    """
     is_named = "id" in _words_in(column)
     if kind not in ("numbers", "categories", "text") or is_label_name(column):
         return False

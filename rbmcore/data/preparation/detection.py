@@ -1,4 +1,4 @@
-"""The image shape, scaling and unit type that suit some training rows, where the user chose none."""
+"""Detects the image shape, scaling and unit type that suit the training rows, unless the user chose them."""
 
 import math
 import re
@@ -45,7 +45,7 @@ def _is_smooth(x: NDArray[Any], side: int) -> bool:
 
 
 def find_shape(x: NDArray[Any], names: tuple[str, ...] | None) -> tuple[int, int] | None:
-    """A square, for columns that are named, valued or arranged like pixels."""
+    """A square image shape, if the columns' names, values or correlations look like pixels. Else None."""
     side = math.isqrt(x.shape[1])
     if side * side != x.shape[1] or side < 4:
         return None
@@ -73,7 +73,7 @@ def choose_shape(
 
 
 def with_image_traits(fitted: Preprocessing, x: NDArray[Any], shape: Sequence[int]) -> Preprocessing:
-    """Add what an image file needs to be made like these raw rows: their shape, range and paper."""
+    """Record the rows' image shape, value range and background, so that new images can match them."""
     sample = _probe(x)
     low, high = float(sample.min()), float(sample.max())
     if low >= 0 and (high <= 1 or 100 < high <= 255):

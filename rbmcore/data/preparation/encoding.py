@@ -1,4 +1,4 @@
-"""Filling, one-hot encoding and scaling: fitted on the training rows, and applied alike to all others."""
+"""Filling, one-hot encoding and scaling. All are fitted on the training rows, and applied to every row."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,7 @@ _MEDIAN_VALUES = 2_000_000
 
 
 def fit_encoding(x: pd.DataFrame, fitted: Preprocessing) -> Preprocessing:
-    """Add each column's categories, and what fills its missing values: the median, or commonest category."""
+    """Record each column's categories, and its fill value: the median, or the commonest category."""
     numbers, words = x.select_dtypes("number"), x.select_dtypes(exclude="number")
     if not numbers.isna().to_numpy().any():  # only new rows will be filled, so a sample will do
         numbers = numbers[:: 1 + numbers.size // _MEDIAN_VALUES]
@@ -29,7 +29,7 @@ def fit_encoding(x: pd.DataFrame, fitted: Preprocessing) -> Preprocessing:
 
 
 def typical_values(x: NDArray[Any], fitted: Preprocessing) -> list[float | str]:
-    """What fills each column's missing values, for a dataset that has only its encoded rows `x`."""
+    """Each column's fill value, estimated from the encoded rows `x` where no raw rows are kept."""
     medians, shares = np.median(x, axis=0).tolist(), x.mean(axis=0)
     if not fitted.categories:
         return medians
@@ -41,7 +41,10 @@ def typical_values(x: NDArray[Any], fitted: Preprocessing) -> list[float | str]:
 
 
 def encode(x: pd.DataFrame, fitted: Preprocessing, whose: str, notes: list[str]) -> NDArray[Any]:
-    """Rows with their missing values filled and their categories one-hot. The notes say `whose` they are."""
+    """Fill the missing values and one-hot encode the categories.
+
+    `whose`, such as "test", is for the notes.
+    """
     if (missing := x.isna().to_numpy()).any():
         x = x.astype(dict.fromkeys(x.select_dtypes("float32"), float))
         x = x.fillna(
@@ -76,9 +79,9 @@ def scaled(x: NDArray[Any], fitted: Preprocessing) -> Rows:
 def model_rows(
     x: pd.DataFrame, fitted: Preprocessing, whose: str, notes: list[str]
 ) -> tuple[Rows, NDArray[np.bool_]]:
-    """Rows that had no part in the fit, in the model's units. A note counts the values far out of range.
+    """Encode and scale rows that took no part in the fit, with a note on any values far out of range.
 
-    The second result marks the rows in which clipping hid a value a whole training range too far out.
+    Also return a mask of the rows with a value that was clipped by more than the whole training range.
     """
     rows, far_out = scaled(encoded := encode(x, fitted, whose, notes), fitted), np.zeros(len(x), bool)
     if fitted.scaling.kind in BOUNDED:
@@ -92,7 +95,7 @@ def model_rows(
 
 
 def as_numbers(x: pd.DataFrame, fitted: Preprocessing) -> NDArray[np.float64]:
-    """Raw rows as `Dataset.x_raw` keeps them: a category is its place among its column's sorted names."""
+    """Convert raw rows for `Dataset.x_raw`. A category becomes its index among its column's sorted names."""
     names = {column: sorted(x[column].dropna().unique()) for column in fitted.categories}
     codes = {
         column: x[column].map({name: at for at, name in enumerate(each)}) for column, each in names.items()
@@ -101,9 +104,9 @@ def as_numbers(x: pd.DataFrame, fitted: Preprocessing) -> NDArray[np.float64]:
 
 
 def refitted(data: Dataset, rows: Labels) -> Dataset:
-    """The dataset with its filling, categories and scaling fitted afresh, on these rows alone.
+    """A copy of the dataset with its filling, categories and scaling fitted again, on `rows` alone.
 
-    `rows` count through the training rows and then the test rows. The number of features may change.
+    `rows` index the training rows followed by the test rows. The number of features may change.
     """
     parts = [data.x_train, data.x_test] + ([] if data.x_unlabelled is None else [data.x_unlabelled])
     fitted, kind = data.preprocessing, data.preprocessing.scaling.kind

@@ -15,7 +15,7 @@ _ADVICE = "If the rows are independent, say so (--group none)"
 
 
 def split(rows: RawRows, options: ReadOptions, notes: list[str]) -> tuple[RawRows, RawRows, Labels | None]:
-    """Training rows, test rows, and the groups of both in that order."""
+    """Hold out the test rows. Return the training rows, the test rows, and their groups in that order."""
     groups = _groups(rows, options, notes)
     train, test = split_rows(rows.labels, options, groups)
     if not len(test):
@@ -27,9 +27,10 @@ def split(rows: RawRows, options: ReadOptions, notes: list[str]) -> tuple[RawRow
 
 
 def without_test_rows(train: RawRows, test: RawRows, options: ReadOptions, notes: list[str]) -> RawRows:
-    """The training rows, less those that given test rows copy, or share the chosen group with.
+    """Drop the training rows that are copies of test rows, or that share a group with one.
 
-    An id that was only detected does not link the two files, since each may count its ids from 1.
+    Only a group column that the user chose links the two files. A detected one does not, since each file may
+    count its ids from 1.
     """
     if options.group == NO_GROUPS:
         return train
@@ -54,7 +55,7 @@ def without_test_rows(train: RawRows, test: RawRows, options: ReadOptions, notes
 
 
 def given_groups(train: RawRows, test: RawRows, options: ReadOptions, notes: list[str]) -> Labels | None:
-    """The groups where the test rows were given. Only the training rows will be split again."""
+    """The groups when the test rows were given. Each test row is its own group, as they are never split."""
     groups = _groups(train, options, notes)
     return None if groups is None else np.r_[groups, len(groups) + np.arange(len(test.x))]
 

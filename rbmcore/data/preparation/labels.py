@@ -1,4 +1,4 @@
-"""Which column of a table is the label. Where two could be, the user is asked."""
+"""Finds the label column of a table. If several columns could be the label, the user is asked."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -19,7 +19,7 @@ _ONE_HOT_NAME = re.compile(r"(?i)(label|class|target|y)([\W_]|\d)")
 
 
 class AmbiguousLabelError(InputError):
-    """`choices` are the values of the option `label` that would settle it."""
+    """Several columns could be the label. `choices` are the values to offer for the option `label`."""
 
     choices: Sequence[str] = ()
 
@@ -29,14 +29,14 @@ def label_name(label: Label) -> str:
 
 
 def chosen_label(table: RawTable, wanted: str) -> Label:
-    """A column, or one-hot columns as FIRST..LAST."""
+    """The label that the user named: one column, or a range of one-hot columns written FIRST..LAST."""
     ends = [wanted] if wanted in table.columns else wanted.split("..", 1)
     places = [table.columns.index(find_column(table, end)) for end in ends]
     return table.columns[min(places) : max(places) + 1]
 
 
 def one_hot_ends(table: RawTable, columns: list[str]) -> list[Label]:
-    """The first columns and the last ones, as far as they hold exactly one 1 a row."""
+    """The runs of columns at the table's start or end that are one-hot, with exactly one 1 in each row."""
     groups = []
     for step in (1, -1):
         total = np.zeros(len(table.numbers))
@@ -53,9 +53,10 @@ def one_hot_ends(table: RawTable, columns: list[str]) -> list[Label]:
 def find_label(
     table: RawTable, kinds: dict[str, str], may_be_sparse: bool, features: Collection[str]
 ) -> Label:
-    """The label among the columns in `kinds`. It `may_be_sparse` if unlabelled rows are kept.
+    """Find the label among the columns in `kinds`, or raise AmbiguousLabelError.
 
-    The `features` that the user named are no rivals.
+    If `may_be_sparse`, a mostly empty column can be the label. Columns that the user named as `features` are
+    passed over.
     """
     found = _candidates(table, kinds, may_be_sparse)
     label, *others = [each for each in found if each[0] not in features] or found
@@ -74,7 +75,7 @@ def find_label(
 def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> list[Label]:
     """The columns that could be the label, by the first of these rules that finds any.
 
-    1. A column that is named like a label. Unless the name is sure, a yes-or-no last column is its rival.
+    1. A column that is named like a label. If the name is vague, a yes-or-no last column also counts.
     2. The column in which the format keeps its label, or one-hot columns that are named like one.
     3. Every column of words, one-hot columns at either end, and a first or last column of a few numbers.
     4. A first or last column of many numbers that repeat.
@@ -82,7 +83,7 @@ def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> 
     used = [column for column, kind in kinds.items() if kind in ("numbers", "categories")] or list(kinds)
     first, last, inner = used[0], used[-1], [column for column in used[1:-1] if kinds[column] == "numbers"]
     counts = {end: table.cells(end).value_counts() for end in (first, last)}
-    # The ends that could hold classes, then those unlike the inner columns, of few values, and of two.
+    # `ends` could hold classes. Of those, `unlike` differ from the inner columns, and `few` have few values.
     ends = [end for end in counts if len(counts[end]) > 1 and not looks_measured(counts[end])]
     unlike = [end for end in ends if not inner or not _is_like(table, end, counts[end], inner, end == last)]
     few = [end for end in ends if len(counts[end]) <= 10 and (end in unlike or len(inner) < 14)]
@@ -104,7 +105,7 @@ def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> 
 
     if len(words) == len(used) >= 8 and yes_or_no == [last]:
         return [[last]]
-    if words in ([last], [*kinds][-1:]):  # the custom, which only a yes-or-no first column puts in doubt
+    if words in ([last], [*kinds][-1:]):  # the usual layout; only a yes-or-no first column competes
         numbers, groups = [end for end in yes_or_no if end not in in_groups], []
     elif words or groups:
         numbers = [end for end in few if words or end in unlike]
@@ -123,9 +124,11 @@ def _candidates(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> 
 
 
 def _word_columns(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -> list[str]:
-    """Columns of categories. Failing those, very many classes at an end, or a single class in the last.
+    """The text columns that could be the label.
 
-    A column that is mostly empty holds remarks, unless the labels `may_be_sparse`.
+    These are the columns of categories. If there are none, a first or last column with many recurring texts
+    counts, and then a constant last column. A mostly empty column is taken for remarks, unless
+    `may_be_sparse`.
     """
     first, *_, last = kinds
     for kind, columns in (("categories", kinds), ("text", (first, last)), ("constant", (last,))):
@@ -137,7 +140,7 @@ def _word_columns(table: RawTable, kinds: dict[str, str], may_be_sparse: bool) -
 
 
 def _is_like(table: RawTable, end: str, counts: pd.Series, inner: list[str], is_last: bool) -> bool:
-    """Whether a column at the table's edge is one more of the numbers inside: by its name, or its values."""
+    """Whether the first or last column looks like just another feature, by its name or its values."""
     neighbour = inner[-1] if is_last else inner[0]
     if np.isnan(table.values[end]).all():
         return bool(np.isnan(table.values[neighbour]).all())

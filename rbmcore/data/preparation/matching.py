@@ -1,4 +1,4 @@
-"""Finding a training table's roles again, in a test file or in new rows: by name, or else by position."""
+"""Finds the training table's columns in a test file or in new rows: by name, or else by position."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,10 @@ def match_roles(
     notes: list[str],
     labelled: bool = False,
 ) -> Roles:
-    """The columns that have the training table's roles. Only a `labelled` table must have the label."""
+    """Find the training table's features, label and ids in `table`.
+
+    Only if `labelled` is a label required.
+    """
     left_out = set() if labelled else {find_column(table, n) for n in (*options.ignore, options.label) if n}
     used, filled = [column for column in table.columns if column not in left_out], filled_columns(table)
     wanted = (fitted.label_columns or [fitted.label or "label"]) * (labelled and table.labels is None)
@@ -59,7 +62,10 @@ def _with_role(roles: dict[str, str], role: str) -> list[str]:
 
 
 def _arrangements(fitted: Preprocessing, n_features: int) -> list[list[str]]:
-    """The roles that a file with no header may have: the training file's, less some of its columns."""
+    """The possible roles, column by column, of a file with no header.
+
+    Each is the training file's layout, with or without its label, its id and its unused columns.
+    """
     wholes = [["id", *["feature"] * n_features, "label"], ["id", "label", *["feature"] * n_features]]
     if fitted.columns:
         roles = dict.fromkeys(fitted.label_columns or [fitted.label or ""], "label") | {
@@ -76,7 +82,7 @@ def _arrangements(fitted: Preprocessing, n_features: int) -> list[list[str]]:
 def _by_position(
     table: RawTable, used: list[str], fitted: Preprocessing, classes: Sequence[str], needs_label: bool
 ) -> dict[str, str]:
-    """The one arrangement that the cells fit. If several do, and they differ in the features, ask."""
+    """Choose the arrangement that fits the cells best. Raise if several do, with different features."""
     names, n_features = fitted.features, len(fitted.features) or fitted.n_features
     possible = [each for each in _arrangements(fitted, n_features) if "label" in each or not needs_label]
     filled, width = filled_columns(table), len(used)

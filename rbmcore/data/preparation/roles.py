@@ -27,7 +27,7 @@ _LEFT_OUT = {
 
 
 def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tuple[Roles, Preprocessing]:
-    """The roles, and the table's `found` record with the roles added."""
+    """Choose the columns' roles. Return them, and the table's preprocessing record with them added."""
     if table.labels is not None:
         return _stated_roles(table, options)
     label = chosen_label(table, options.label) if options.label else []
@@ -42,7 +42,7 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
     undecided = [column for column in kinds if column not in {*label, *included, *forced}]
     repeating = [column for column in undecided if columns.is_repeating_id(table, column, kinds[column])]
     ids = [c for c in undecided if c in repeating or columns.is_row_id(table, c, kinds[c], c in used[:1])]
-    # A last column of speakers, say, or of codes such as C01, may as well be what the rows are classed by.
+    # A last column of repeating ids, such as speakers or the codes C01 and C02, may also be the label.
     doubtful = [c for c in used[-1:] if c in repeating and not columns.is_id_name(c)]
     others = {c: kinds[c] for c in used if c != group and (c not in ids or c in doubtful)}
     if not label and len(others) > 1:
@@ -59,7 +59,7 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
         if c not in label
     }
     features, categorical = _features(table, label, kinds, included | forced, notes)
-    # The id that names the answers: at best one that is unique, and that the user named.
+    # Choose the id that will name the predictions. A unique one with a name of its own is preferred.
     ids = sorted(
         (c for c in kinds if kinds[c] == "id"), key=lambda c: (c in repeating, not columns.is_id_name(c))
     )
@@ -79,8 +79,8 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
 def _features(
     table: RawTable, label: Label, kinds: dict[str, str], kept: set[str], notes: list[str]
 ) -> tuple[list[str], list[str]]:
-    """The feature columns, and those of them that are categories. A note names each column that is not."""
-    has_numbers = "numbers" in kinds.values()  # beside which the same text in every row is a remark
+    """The feature columns, and the categorical ones among them. Each column left out gets a note."""
+    has_numbers = "numbers" in kinds.values()  # if so, a constant text column is only a remark
     kinds = kinds | {
         column: "categories"
         for column, kind in kinds.items()
@@ -101,7 +101,7 @@ def _features(
 
 
 def _stated_roles(table: RawTable, options: ReadOptions) -> tuple[Roles, Preprocessing]:
-    """Arrays and folders keep their labels apart, so every column is a feature."""
+    """The roles for arrays and image folders. Their labels are stored apart, so every column is a feature."""
     for name, value in options.given().items():
         is_column = (name == "label" and table.are_pixels) or (name == "group" and value != NO_GROUPS)
         if name in _TABLE_OPTIONS or is_column:
@@ -110,7 +110,7 @@ def _stated_roles(table: RawTable, options: ReadOptions) -> tuple[Roles, Preproc
 
 
 def _copies(table: RawTable, label: Label, features: list[str]) -> list[str]:
-    """Features that only restate the class: its code beside its name, or the rest of a one-hot label."""
+    """Features that give the class away, such as its code beside its name or the rest of a one-hot label."""
     for group in one_hot_ends(table, sorted([*label, *features], key=table.numbers.columns.get_loc)):
         if label[0] in group:
             return [column for column in group if column not in label]
@@ -118,7 +118,7 @@ def _copies(table: RawTable, label: Label, features: list[str]) -> list[str]:
     if len(label) > 1 or not 2 <= len(classes) <= len(codes) / 5:
         return []
     firsts = np.unique(codes, return_index=True)[1]  # each class's first row
-    # One of many numbered columns, such as a pixel, may tell the class by right or by chance.
+    # Skip long series of numbered columns, such as pixels. One of them may rightly predict the class.
     stems, copies = Counter(re.sub(r"\d+", "", column) for column in features), []
     for column in (column for column in features if stems[re.sub(r"\d+", "", column)] < 16):
         cells = table.cells(column).to_numpy() if column in table.texts else table.values[column]

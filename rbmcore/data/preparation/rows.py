@@ -38,7 +38,7 @@ class Roles:
 
 @dataclass(frozen=True)
 class RawRows:
-    """Rows in their file's units, indexed by their numbers in it."""
+    """Rows in their file's units. Their index is their row number in the file, for messages."""
 
     name: str
     x: pd.DataFrame
@@ -54,7 +54,7 @@ class RawRows:
 
 
 class MissingValueError(InputError):
-    """A missing value, which the option `missing` would let pass."""
+    """A value is missing. The option `missing` can allow that."""
 
     def __init__(self, message: str, name: str = "") -> None:
         """`name` is the cell's text, such as NA, where that could be a class or category."""
@@ -63,7 +63,7 @@ class MissingValueError(InputError):
 
 
 def fault(name: str, cells: pd.Series, cause: str, advice: str) -> str:
-    """The message about some cells of a column, which carry its name and their rows' numbers."""
+    """An error message that names the file, the column and the first of the bad `cells`."""
     column = (
         ""
         if cells.name is None
@@ -78,7 +78,10 @@ def fault(name: str, cells: pd.Series, cause: str, advice: str) -> str:
 def raw_rows(
     table: RawTable, roles: Roles, fitted: Preprocessing, notes: list[str], classes: Sequence[str] = ()
 ) -> RawRows:
-    """The cells that have a role. The features take the training file's names for them."""
+    """Take the features, labels and ids out of a table.
+
+    The features get their names from the training file.
+    """
     x = table.numbers[roles.features].copy(deep=False)
     for column, name in zip(roles.features, fitted.features or roles.features, strict=True):
         if column in roles.categorical:
@@ -100,7 +103,7 @@ def raw_rows(
 
 
 def _in_raw_units(pixels: Any, fitted: Preprocessing) -> Any:
-    """Images are upright and span 0..255, whatever the arrays or table of the training rows did."""
+    """Convert decoded images, which are upright and span 0..255, to the training rows' layout and range."""
     if fitted.transpose:  # they were decoded at the upright shape
         pixels = transposed(pixels, [*fitted.transpose[:-2], *fitted.transpose[:-3:-1]])
     black, white = fitted.pixel_range
@@ -108,7 +111,7 @@ def _in_raw_units(pixels: Any, fitted: Preprocessing) -> Any:
 
 
 def _numbers(table: RawTable, column: str) -> pd.Series:
-    """A column of numbers that has text in it. Only True, False and missing values may stand there."""
+    """Read a numeric column that also has text. Any text but True, False or a missing value is an error."""
     values, texts = numbers_of(table, column), _saved(table, table.texts[column])
     if not len(bad := texts[values[texts.index].isna() & ~texts.str.lower().isin(MISSING)]):
         return values
@@ -150,7 +153,7 @@ def _labels(
 
 
 def checked(rows: RawRows, options: ReadOptions, fitted: Preprocessing, is_training: bool = True) -> RawRows:
-    """The rows with NaN for every missing value, if the options allow any. Infinite values are refused."""
+    """Refuse infinite values, and missing ones unless the options allow them. Those become NaN."""
     x = rows.x
     missing, words = x.isna(), x.select_dtypes(exclude="number").columns
     for column in words:

@@ -1,4 +1,4 @@
-"""The names of classes and categories: which spellings are one name, and which are two."""
+"""Decides which spellings of a class or category mean the same, such as "Yes" and "yes"."""
 
 import re
 import unicodedata
@@ -18,9 +18,11 @@ _PADDED_NUMBER = re.compile(r"-?(0|[1-9]\d*)[.,]0*|[-+]?[\d.]+[eE][-+]?\d+")
 def names_in(
     table: RawTable, column: str, known: Collection[str], verbatim: bool, notes: list[str]
 ) -> pd.Series:
-    """A column as names. 3.0 is "3", and "Yes" and "yes" take the commoner spelling, unless `verbatim`.
+    """Read a column as the names of classes or categories.
 
-    With `known` names, a cell takes the one that it spells, or else the only one of equal value or case.
+    3.0 becomes "3". "Yes" and "yes" both take the commoner spelling, unless `verbatim`. If there are `known`
+    names, a cell takes the one that it matches exactly, or else the only one that differs just in case or in
+    how a number is written.
     """
     spelled = table.spelled(column)
     values = dict(zip(spelled, table.cells(column), strict=True))
@@ -49,7 +51,7 @@ def _is_long(text: str) -> bool:
 
 
 def _caseless(text: str) -> str:
-    """A word without its case. Case may be all that tells A from a, Aa from AA, or mW from MW."""
+    """A word in lower case, unless case may carry meaning, as in A and a, Aa and AA, or mW and MW."""
     is_word = len(set(text.casefold())) > 1 and text.lower() not in MISSING and not is_number(text)
     return (
         text.casefold()

@@ -7,7 +7,7 @@ from rbmcore.data.preprocessing import SCALINGS
 
 
 def shape_text(shape: tuple[int, ...] | None) -> str:
-    """As the image-shape option spells it."""
+    """A shape as the option `image_shape` writes it, such as "28x28" or "none"."""
     return "x".join(map(str, shape)) if shape else "none"
 
 

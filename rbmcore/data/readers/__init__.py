@@ -1,1 +1,1 @@
-"""Bytes to a frame: every format, and rows in memory, become a `RawTable`. Start at `formats.read_table`."""
+"""Reads every file format, and rows in memory, into a `RawTable`. Start at `formats.read_table`."""

@@ -30,7 +30,7 @@ _ROLES |= dict.fromkeys(("y", "labels", "label", "target", "targets", "gnd", "cl
 
 
 def check_array_shape(name: str, shape: tuple[int, ...]) -> None:
-    """Which axis holds the rows is not known yet, so an array passes if it fits either way."""
+    """Refuse an array that is too large, whether its rows run along the first axis or the last."""
     size = math.prod(shape)
     if size:
         ends = (shape[0], shape[-1]) if shape else (1,)
@@ -39,7 +39,7 @@ def check_array_shape(name: str, shape: tuple[int, ...]) -> None:
 
 
 def load_npz(name: str, members: list[File]) -> Arrays:
-    """Each array's header is checked before the array is made."""
+    """Load an NPZ file's arrays. Each header is checked for size and pickles before its array is read."""
     arrays = {}
     for key, member in ((each.name[:-4], each) for each in members if each.suffix == ".npy"):
         with reading(name):
@@ -60,7 +60,7 @@ def load_npz(name: str, members: list[File]) -> Arrays:
 
 
 def load_idx(files: list[File], name: str) -> Arrays:
-    """A folder may hold each file both packed and unpacked."""
+    """Load a folder's IDX files. A file that is there both gzipped and unpacked is read once."""
     found: dict[str, File] = {}
     for file in sorted(files, key=lambda file: file.name):
         if match := IDX_NAME.search(file.name):
@@ -113,7 +113,7 @@ def read_arrays(
 def unlabelled_table(
     name: str, arrays: Sequence[NDArray[Any]], fitted: Preprocessing, names: Sequence[str] = ()
 ) -> RawTable:
-    """Arrays of new rows or images. With no labels to count, the model's shape says where the samples are."""
+    """A table of new rows or images from arrays. The model's input shape tells which axis has the rows."""
     n, notes, xs = len(fitted.features) or fitted.n_features, list[str](), list[NDArray[Any]]()
     shape = tuple(fitted.decoded_shape or [n])
     for x in arrays:
@@ -134,7 +134,7 @@ def unlabelled_table(
 
 
 def _table(name: str, xs: Sequence[NDArray[Any]], names: Sequence[str] = ()) -> RawTable:
-    """The samples of some arrays, one after another and a row each."""
+    """Flatten each sample to a row, and stack the arrays into one table."""
     flat = [x.reshape(len(x), -1) for x in xs]
     x = np.concatenate(flat) if len(flat) > 1 else flat[0]
     x = x.astype(np.promote_types(x.dtype, np.float32 if x.dtype.kind == "f" else np.uint8), copy=False)
@@ -152,7 +152,7 @@ def _feature_keys(name: str, arrays: Arrays, label: str | None, n_features: int)
 
 
 def _pairs(name: str, arrays: Arrays, label: str | None) -> dict[str, tuple[str, str]]:
-    """The names of the features and of the labels, for each of train, val and test that is there."""
+    """For each part (train, val or test) that is present, the names of its feature and label arrays."""
     found: dict[str, dict[str, str]] = {}
     for key in arrays:
         part = _PART.search(bare(key))

@@ -17,7 +17,7 @@ from rbmcore.data.readers.table import RawTable, from_frame
 from rbmcore.errors import InputError
 
 UNSAVED = "#UNSAVED!"
-"""Stands in a cell whose formula has no saved value."""
+"""The placeholder for a cell whose formula has no saved value."""
 _UNSAVED_CELL = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*(/>|>[^<]*</f>)(<v ?/>|<v></v>)?</c>')
 _FILLED_ROW = re.compile(rb"</c>(?:<c [^>]*/>)*</row>")
 

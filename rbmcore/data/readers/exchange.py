@@ -24,7 +24,7 @@ _ARFF_ATTRIBUTE = re.compile(r"@attribute\s+([^\s{]+)\s*(?:\{\s*(.*?)\s*\}|([a-z
 def reader_of(
     name: str, head: list[str]
 ) -> Callable[[str, list[str], Preprocessing | None], RawTable] | None:
-    """The reader of a text that starts with these lines, unless it is delimited."""
+    """The ARFF or LIBSVM reader for a file that starts with these lines, or None for delimited text."""
     lines = [line.strip() for line in head if line.strip()[:1] not in "%#"][:20]
     if name.lower().endswith(".arff") or (lines and lines[0].lower().startswith("@relation")):
         return _read_arff
@@ -33,7 +33,7 @@ def reader_of(
 
 
 def _read_arff(name: str, lines: list[str], fitted: Preprocessing | None) -> RawTable:
-    """SciPy's reader takes no sparse rows, strings or accents, and none of KEEL's additions."""
+    """Read ARFF. SciPy's reader cannot read sparse rows, strings, accents or KEEL's additions."""
     plain = {number: _ARFF_MARKUP.sub(_escaped, line).strip() for number, line in enumerate(lines, 1)}
     rows = {number: line for number, line in plain.items() if line[:1] not in "@"}
     head = [line for line in plain.values() if line.startswith("@")]
@@ -66,7 +66,7 @@ def _read_arff(name: str, lines: list[str], fitted: Preprocessing | None) -> Raw
 
 
 def _escaped(found: re.Match[str]) -> str:
-    """A comma without its blanks, nothing for a comment, and quoted text with its signs escaped."""
+    """Strip the blanks around a comma, drop a comment, or percent-encode a quoted text."""
     return found[3] or quote(re.sub(r"""\\(['"%\\])""", r"\1", found[2] or ""))
 
 

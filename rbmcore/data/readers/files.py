@@ -37,7 +37,7 @@ class File:
 def reading(
     name: str, advice: str = "If it is damaged or cut short, save or copy it again"
 ) -> Iterator[None]:
-    """Report whatever a library raises on a file: each parser fails in its own way."""
+    """Turn any exception in this block into an InputError. Each parser has its own kinds of exception."""
     try:
         yield
     except InputError:
@@ -58,7 +58,7 @@ def is_system_file(name: str) -> bool:
 
 
 def files_of(source: Any) -> tuple[list[File], str] | None:
-    """The files and the name of a path, of the app's `Upload`, or of a file in memory. Else None."""
+    """The files in a source and the source's name. None unless it is a path, an `Upload` or a file object."""
     if isinstance(source, str | os.PathLike):
         return _files_at(source)
     if callable(getattr(source, "files", None)):

@@ -1,4 +1,4 @@
-"""Where a table starts: titles, the header and a row of units, told from the first rows."""
+"""Finds where a table's data start, by recognising titles, the header and a row of units."""
 
 import hashlib
 import re
@@ -25,11 +25,11 @@ _LIKE_A_NUMBER = re.compile(r"\s*[<>≤≥~]?=?\s*[-+]?\.?\d")
 class Start:
     header: list[str] | None
     first_row: int
-    """The place of the first row of data among the rows looked at."""
+    """The index of the first data row among the rows that were examined."""
     width: int
     notes: list[str]
     skipped_rows: list[str]
-    """As `Preprocessing` remembers them."""
+    """The digests of the skipped rows, for `Preprocessing.skipped_rows`."""
 
 
 def is_label_name(name: str) -> bool:
@@ -43,10 +43,10 @@ def filled_width(cells: list[str]) -> int:
 def find_start(
     name: str, head: dict[int, list[str]], header_row: int | None, fitted: Preprocessing | None
 ) -> Start:
-    """`head` has the first rows that are not empty, by their numbers in the file.
+    """Find the header and the first data row in `head`, the first non-empty rows by their row numbers.
 
-    In a training file, titles and a row of units are recognised by their look. In a test file or new rows,
-    only what stands above the header is passed over, and the very rows that the training file had.
+    In a training file, titles and a row of units are recognised by their look. In a test file or new rows, a
+    row is skipped only if it is above the header, or if the training file had the same row skipped.
     """
     numbers, rows = list(head), list(head.values())
     if not rows:
@@ -109,7 +109,7 @@ def _is_wordy(cells: list[str], numeric: list[int]) -> bool:
 
 
 def _recurring(rows: list[list[str]]) -> list[int]:
-    """The places where the first row has a word that a later row has too, as a class or category does."""
+    """The columns where the first row has a word that a later row repeats, as a class or category does."""
     words = [(at, cell) for at, cell in enumerate(rows[0]) if is_word(cell)]
     return [at for at, cell in words if any(other[at : at + 1] == [cell] for other in rows[1:])]
 
@@ -149,7 +149,7 @@ def _is_surely_header(cells: list[str], numeric: list[int], fitted: Preprocessin
 
 
 def _header_of_words(rows: list[list[str]], width: int) -> int | None:
-    """In a table of categories alone, the first full row, unless its words are among the categories."""
+    """Find the header of a table with no numbers: the first full row, unless its words recur below."""
     full = [at for at, cells in enumerate(rows) if _n_filled(cells) >= max(width - 1, min(2, width))]
     return full[0] if full and 4 * len(_recurring(rows[full[0] :])) <= width else None
 

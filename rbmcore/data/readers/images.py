@@ -75,10 +75,10 @@ def image_table(
     notes: list[str],
     training: Sequence[int] = (),
 ) -> RawTable:
-    """A row of pixels for each image.
+    """Decode images into a table with a row of pixels for each.
 
-    The images at the places `training` settle the levels, the background and the paper of all. Without any,
-    those come from `fitted`, or else from each image alone, so that no image affects another.
+    The images at the indices `training` decide the grey levels, background and polarity of all. If there are
+    none, those come from `fitted`, or else from each image alone, so that no image affects another.
     """
     if not (shape := fitted.decoded_shape) or shape[:-2] not in ([], [3]):
         raise InputError(
@@ -133,13 +133,13 @@ def image_table(
 
 
 def _usual_levels(low: float, high: float) -> list[float]:
-    """Black and white of a deep image by itself: those of the fewest usual bits that hold its values."""
+    """Black and white for an image of over 8 bits: the smallest common bit depth that holds its values."""
     whites = [white for white in (1, 255, 1023, 4095, 16383, 65535) if low >= 0 and high <= white]
     return [0, whites[0]] if whites else [low, max(high, low + 1)]
 
 
 def _folders(name: str, images: list[File]) -> tuple[NDArray[Any], pd.Series]:
-    """Each image's part (train, val or test) and class. Folders that wrap everything are passed through."""
+    """Each image's part (train, val or test) and class. Folders that wrap all the images are skipped."""
     paths = [file.name.split("/")[:-1] for file in images]
     while len({tuple(path[:1]) for path in paths}) == 1 and any(len(path) > 1 for path in paths):
         paths = [path[1:] for path in paths]
@@ -233,7 +233,7 @@ def _pixels(picture: Picture, height: int, width: int, levels: list[float]) -> N
 
 
 def _background(pixels: NDArray[np.uint8], opacity: dict[int, NDArray[np.uint8]]) -> int:
-    """Black or white: like the edges of the opaque images, or else whichever shows the ink."""
+    """Black or white, to fill transparent areas: like the opaque images' edges, or else unlike the ink."""
     if opaque := [at for at in range(len(pixels)) if at not in opacity][:1000]:
         return 255 * int(pixels[opaque][:, :, [0, -1]].mean() > 127)
     ink = sum(float((pixels[at].mean(axis=0) * alpha).sum()) for at, alpha in opacity.items())

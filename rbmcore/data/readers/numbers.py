@@ -72,7 +72,10 @@ def to_number(cell: str, decimal: str) -> float:
 
 
 def proven_marks(cells: Iterable[str]) -> list[str]:
-    """The decimal marks that some cell proves, the commoner one first. 1,234 and 1.234 prove nothing."""
+    """The decimal marks for which some cell is unambiguous evidence, the commoner first.
+
+    1.5 proves a point, but 1,234 and 1.234 prove nothing.
+    """
     fits = (possible_marks(cell) for cell in cells if "." in cell or "," in cell)
     votes = Counter(marks[0] for marks in fits if len(marks) == 1)
     return sorted(filter(votes.get, _SPELLINGS), key=lambda mark: -votes[mark])

@@ -24,7 +24,7 @@ def _option(about: str, kind: type = str, choices: tuple[str, ...] = (), default
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None, or an empty list, leaves a choice to detection."""
+    """How to read a file. An option that is None or empty is detected from the file."""
 
     label: str | None = _option(
         "The label column: a name, a number from 1, first or last; A..B if one-hot. Or an array's name."
@@ -125,6 +125,7 @@ def as_flags(options: Mapping[str, Any]) -> list[str]:
 
 
 def _converted(name: str, value: Any, kind: type, choices: tuple[str, ...]) -> Any:
+    """Convert an option's value to its type, accepting other common spellings."""
     if kind is tuple:
         return tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))
     if name == "image_shape":

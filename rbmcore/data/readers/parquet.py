@@ -1,4 +1,4 @@
-"""Parquet files, whose size when unpacked is checked before they are."""
+"""Reads Parquet files. Their uncompressed size is checked before they are loaded."""
 
 import io
 from dataclasses import replace
@@ -27,10 +27,10 @@ def read_parquet(name: str, content: bytes, options: ReadOptions, fitted: Prepro
 
 
 def _check_size(name: str, file: Any) -> None:
-    """The footer counts every value, those in lists too.
+    """Refuse a file that would be too large in memory.
 
-    It does not say how long the text is, since a repeated string is stored once. So the text is measured,
-    in batches too small to fill the memory.
+    The footer gives the number of values, including those in lists. It does not give the length of the text,
+    since a repeated string is stored once. So the text is measured, in batches that fit in memory.
     """
     stated = file.metadata
     groups = map(stated.row_group, range(stated.num_row_groups))

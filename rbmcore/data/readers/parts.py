@@ -1,4 +1,4 @@
-"""Which of a file's rows are held out for testing: those that it says, or a share of each class."""
+"""Chooses a file's test rows: the part that the file marks as such, or else a share of each class."""
 
 from typing import Any
 
@@ -20,6 +20,6 @@ def held_out_part(parts: NDArray[Any] | None) -> str | None:
 def split_rows(
     labels: pd.Series, options: ReadOptions, groups: Labels | None = None
 ) -> tuple[Labels, Labels]:
-    """The places of the training rows and of the test rows."""
+    """The indices of the training rows and of the test rows."""
     share = max(options.test_share or TEST_SHARE, 1 / len(labels))
     return split_by_class(pd.factorize(labels)[0], share, options.split_seed or 0, groups)

@@ -12,7 +12,7 @@ _MARGIN = 0.1
 
 
 def paper_tones(images: NDArray[Any]) -> NDArray[Any]:
-    """Each image's paper, judged by its edge: "dark", "light", or "" where that is not plain."""
+    """Each image's background, judged by its edge: "dark", "light", or "" where that is unclear."""
     grey = images.reshape(len(images), -1, *images.shape[-2:]).mean(axis=1, dtype=np.float32)
     edge = np.median(np.hstack([grey[:, 0], grey[:, -1], grey[:, :, 0], grey[:, :, -1]]), axis=1)
     low, high = grey.min(axis=(1, 2)), grey.max(axis=(1, 2))
@@ -21,7 +21,7 @@ def paper_tones(images: NDArray[Any]) -> NDArray[Any]:
 
 
 def common_paper(images: NDArray[Any]) -> Tone | None:
-    """The paper of nine images in ten, if almost none has the other. Photographs seldom have one."""
+    """The background of at least 90 % of the images, if almost none has the opposite. Else None."""
     tones = paper_tones(images)
     dark, light = np.mean(tones == "dark"), np.mean(tones == "light")
     if max(dark, light) < 0.9 or min(dark, light) > 0.02:

@@ -26,11 +26,11 @@ class RawTable:
     name: str
     has_header: bool
     numbers: pd.DataFrame
-    """Every column under a distinct name, by the rows' numbers in the file. NaN where a cell is no number."""
+    """All columns, with distinct names and the file's row numbers. A cell that is no number is NaN."""
     texts: dict[str, pd.Series]
     """The cells that are neither numbers nor empty, for the columns that have any."""
     spell: Callable[[list[int], int | None], pd.DataFrame]
-    """The columns at some places, down to some row, as the file spells them."""
+    """`spell(columns, n_rows)` returns the columns at those indices as the file spells them."""
     found: Preprocessing = Preprocessing()  # noqa: RUF009
     """What the reader learnt about the file, such as its decimal mark."""
     notes: list[str] = field(default_factory=list)
@@ -75,7 +75,7 @@ class RawTable:
         return mapped(pd.Series(spelled, self.numbers.index, object, column), tidy)
 
     def noting(self, notes: list[str], **found: Any) -> "RawTable":
-        """The table with a reader's further notes and findings."""
+        """A copy of the table with further notes, and further fields in `found`."""
         return replace(self, notes=notes + self.notes, found=self.found.updated(**found))
 
 
@@ -88,7 +88,7 @@ def mapped(cells: pd.Series, convert: Callable[[Any], Any], kind: type = object)
 
 
 def given_name(column: str) -> str:
-    """A column's name in the header, which is empty where we made one up."""
+    """A column's name in the file's header, or "" if the name is a generated one such as "column 3"."""
     return "" if re.fullmatch(r"column \d+", column) else column
 
 
@@ -100,9 +100,10 @@ def from_frame(
     delimiter: str | None = ",",
     rows: Any = None,
 ) -> RawTable:
-    """A DataFrame's cells. It has no header if its columns count from 0. `rows` may number the rows.
+    """Make a table of a DataFrame. Columns named 0, 1, 2 and so on mean that it has no header.
 
-    Numbers that are written as text are read with the mark `decimal`, or else the one that `_mark` finds.
+    `rows` are the rows' numbers in the file. Numbers written as text are read with the `decimal` mark, or
+    else the one that `_mark` finds.
     """
     if frame.empty:
         raise InputError(f"{name!r} has no rows. Export it again.")
@@ -151,7 +152,7 @@ def _plain(cells: pd.Series) -> pd.Series:
 
 
 def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
-    """NaN for text, and for money in any currency but the column's commonest."""
+    """Convert cells to numbers. Text becomes NaN, and so does money in any but the commonest currency."""
     read = mapped(cells, lambda cell: to_number(cell, decimal) if isinstance(cell, str) else cell, float)
     units = mapped(cells[read.notna()], lambda cell: split_unit(cell)[1] if isinstance(cell, str) else "")
     if (units := units[units != ""]).nunique() > 1:

@@ -48,9 +48,9 @@ def read_text(name: str, content: bytes, options: ReadOptions, fitted: Preproces
 
 
 def _delimiter(head: list[str], fitted: Preprocessing | None) -> str:
-    """The delimiter that cuts the lines into the largest share of numbers. Blanks are the last resort.
+    """Choose the delimiter that gives the largest share of numeric cells. Spaces are the last resort.
 
-    The training file's delimiter is kept wherever it gives enough columns, and no other is in the lines.
+    The training file's delimiter is kept if it gives enough columns and the lines contain no other.
     """
     shares, widths = {}, {}
     for delimiter in DELIMITERS.values():
@@ -75,10 +75,10 @@ def _delimiter(head: list[str], fitted: Preprocessing | None) -> str:
 
 
 def _aligned(lines: list[str], delimiter: str, is_known: bool = False) -> list[str]:
-    """Lines without the runs of blanks, or of tabs, that only align the columns.
+    """Collapse the runs of spaces or tabs that only align the columns.
 
-    Two tabs in a row enclose a missing value, unless it `is_known` that they align, or rows with equally
-    many values differ in their number of tabs.
+    Two consecutive tabs normally enclose a missing value. They are collapsed if the training file was aligned
+    (`is_known`), or if rows with equally many values have different numbers of tabs.
     """
     if delimiter == " ":
         return [" ".join(line.split()) + "\n" for line in lines]
@@ -105,7 +105,10 @@ def _rows(name: str, lines: list[str], delimiter: str) -> Iterator[tuple[int, li
 
 
 def _body(name: str, lines: list[str], delimiter: str, first: int, width: int) -> dict[int, str]:
-    """The rows from the number `first` on. pandas would pad a short one, and hide a shifted value."""
+    """The text of each row from number `first` on, checked to have `width` fields.
+
+    pandas would silently pad a short row, and so hide a shifted value.
+    """
     body = {number: line for number, line in enumerate(lines[first - 1 :], first) if line != "\n"}
     if all(line.count(delimiter) == width - 1 and '"' not in line for line in body.values()):
         return body

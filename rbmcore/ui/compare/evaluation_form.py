@@ -1,4 +1,4 @@
-"""Planning a new evaluation."""
+"""The form for a new evaluation."""
 
 import re
 from collections.abc import Callable
@@ -24,40 +24,40 @@ from rbmcore.ui.visitor import visitor_home
 
 
 def _splits(draft: SweepDraft) -> tuple[str, str, int]:
-    """The dataset's key, the budgets of labels as text, and the repeats."""
+    """Draw the Data column. Return the dataset's key, the label budgets as text, and the repeats."""
     st.html(heading_html("1. Data", "Every method gets the same rows."))
     key = draft.select("dataset", "Dataset", choices())
     if key != draft.entries.get("dataset", key):
         st.warning("The dataset that you had picked is no longer here. Check the one above.")
     about = "Such as 100, 1000, all. The other rows go unlabelled to the methods that can use them."
     labels = draft.text("labels", "Budgets of labels", "all", help=about)
-    about = "Each has another seed, and other test rows unless the dataset came with its own."
+    about = "Each repeat has a new seed, and new test rows unless the dataset came with its own."
     return key, labels, draft.count("repeats", "Repeats", EvaluationPlan.repeats, MAX_REPEATS, help=about)
 
 
 def _ours(draft: SweepDraft, key: str) -> tuple[list[str], str, list[str]]:
-    """Our methods, their preset, and the changes to it."""
+    """Draw the column of our methods. Return their names, the preset and the changed settings."""
     st.html(heading_html("2. Our methods", "They are not tuned here."))
     titles = {name: TITLES[name] for name in METHODS}
     ours = draft.select_several("ours", "Methods", titles, [DEFAULT_METHOD, SWEPT_METHOD], wrap=True)
     offered = [DEFAULT, *(name for method in ours for name in presets_for(open_data(key), method))]
     about = "For the methods that have it. The others take the dataset's defaults."
     preset = draft.select("preset", "Preset", {name: name.capitalize() for name in offered}, help=about)
-    about = "With commas between, such as epochs=20, hybrid.alpha=3. n_train=5000 caps every method's rows."
+    about = "Separated by commas: epochs=20, hybrid.alpha=3. n_train=5000 caps every method's rows."
     changes = draft.text("changes", "Changed settings", "", placeholder="None", help=about)
     return ours, preset, re.sub(r"\s*=\s*", "=", changes).replace(",", " ").split()
 
 
 def _rivals(draft: SweepDraft, key: str) -> tuple[list[str], str, int]:
-    """The rivals, the score and the workers."""
+    """Draw the Rivals column. Return the rivals' names, the score and the number of workers."""
     st.html(heading_html("3. Rivals", "Each is tuned on validation rows."))
     titles = {name: TITLES[name] for name in RIVALS}
     rivals = draft.select_several("rivals", "From scikit-learn", titles, ["svm", "logistic"], wrap=True)
-    about = "What the rivals are tuned by, and the differences are in. Balanced counts each class alike."
+    about = "The score that tunes the rivals and ranks all methods. Balanced weights classes equally."
     titles = {name: SCORES[name].title for name in COMPARED_SCORES}
     score = draft.select("score", "Compare by", titles, usual_score(open_data(key)), help=about)
     on_cluster, cores = control.scheduler() is not None, local_cores()
-    about = "This server's cluster does the training." if on_cluster else "Processes, with a core each."
+    about = "This server's cluster does the training." if on_cluster else "Processes to run, one a core."
     return rivals, score, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
 
 
@@ -97,7 +97,7 @@ def show_form(open_evaluation: Callable[[str], None]) -> None:
         if control.same_sweep(data, plan, name, visitor_home(), Evaluation):
             label, about = (
                 "Open the evaluation",
-                "You have this very one. To run it again, name it otherwise.",
+                "You already have this evaluation. To run it again, give it another name.",
             )
         pressed = st.button(
             label, f"compare.start.{key}", about, type="primary", icon=":material/play_arrow:"

@@ -28,7 +28,7 @@ ROW_PIXELS, AXIS_PIXELS, CURVE_PIXELS = 24, 60, 250
 
 @st.cache_resource(max_entries=2, scope="session", show_spinner=False)
 def _open(folder: Path) -> Evaluation:
-    """Kept between ticks, as its study then reads only the new fits."""
+    """Cached between refreshes, so that its study reads only the new fits."""
     return Evaluation(folder)
 
 
@@ -112,7 +112,7 @@ def show_results(folder: Path) -> None:
         progress.delete_button(Evaluation, folder, evaluation.title)
         raise
     st.html(asset("evaluation.css"))
-    with st.container(horizontal=True, vertical_alignment="center"):  # outside the fragment that ticks
+    with st.container(horizontal=True, vertical_alignment="center"):  # outside the part that refreshes
         about = f"{plan.repeats} repeat{'s' * (plan.repeats > 1)} of {evaluation.data_note.name}"
         st.html(heading_html(evaluation.title, about))
         against = _choose_baseline(evaluation) if len(plan.methods) > 1 else plan.methods[0]

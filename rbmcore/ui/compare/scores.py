@@ -18,16 +18,16 @@ from rbmcore.viz.run_table import BEHIND, MARGIN, Pairing
 
 ROW_PIXELS, MOST_ROWS = 28, 6
 AT_ONCE_ROWS = 10_000
-"""Runs on more training rows than this take seconds to score again, so that waits for a click."""
+"""Runs with more training rows than this take seconds to score, so they are scored only on request."""
 HELP = {
-    BEHIND: "Points of accuracy behind the best run, after the last epoch and on the same validation rows.",
+    BEHIND: "Percentage points behind the best run, after the last epoch, on the same validation rows.",
     MARGIN: "A run that is behind by less than this is within the noise.",
     "± seeds": "One standard deviation over the seeds.",
 }
 
 
 def _hits(runs: Sequence[SavedRun]) -> dict[str, RowHits]:
-    """Kept for this tab, for as long as a run stays as it is."""
+    """Which validation rows each run gets right. The tab caches this until the run changes."""
     known: dict[str, tuple[float, RowHits]] = st.session_state.setdefault("compare.hits", {})
     if missing := [run for run in runs if known.get(run.id, (None,))[0] != run.updated]:
         with working("Scoring the runs row by row"):
@@ -46,7 +46,7 @@ def _pairing(groups: Sequence[Group]) -> Pairing | None:
 
 
 def _sentences(groups: Sequence[Group], pairing: Pairing | None) -> tuple[str, str]:
-    """The verdict, and what it covers or why there is none."""
+    """The verdict, and a sentence that says what it covers or why there is no verdict."""
     if pairing:
         return run_table.verdict(pairing), pairing.coverage
     if len({(group.runs[0].data.fingerprint, group.runs[0].scored_on) for group in groups}) > 1:

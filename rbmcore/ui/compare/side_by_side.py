@@ -34,14 +34,17 @@ from rbmcore.viz.snapshots import has_class_units
 
 MAX_RUNS, MOSAICS_ACROSS = 24, 3
 CHART_PIXELS = 460
-"""What a laptop's screen leaves for the curves and the rows of the table."""
+"""The height that a laptop's screen leaves for the curves and the table's rows together."""
 MOSAIC_ROW_PIXELS = 170
 ROW_ASPECT = 2
-"""The width over the height of a row of mosaics."""
+"""The aspect ratio (width / height) of a row of mosaics."""
 
 
 def choose(runs: list[SavedRun]) -> tuple[list[SavedRun], int]:
-    """The runs that the URL names, and how many more it names that are gone. By default, the latest pair."""
+    """Draw the checkboxes. Return the runs that the URL names, and the number of named runs that are gone.
+
+    If the URL names none, the latest run is compared with its parent or the run before it.
+    """
     by_id = {run.id: run for run in runs}
     text, link = linked_name(
         "compare", run_list.RUNS_PARAMETER, ",".join(run_list.with_partner(runs[0], runs))
@@ -50,7 +53,7 @@ def choose(runs: list[SavedRun]) -> tuple[list[SavedRun], int]:
     ids = [run_id for run_id in asked if run_id in by_id][:MAX_RUNS]
     ticked = dict.fromkeys(ids)
 
-    def tick(run_id: str, on: bool) -> None:
+    def toggle(run_id: str, on: bool) -> None:
         if on:
             ticked[run_id] = None
         else:
@@ -63,7 +66,7 @@ def choose(runs: list[SavedRun]) -> tuple[list[SavedRun], int]:
             st.checkbox,
             f"compare.{run.id}",
             run.id in ids,
-            partial(tick, run.id),
+            partial(toggle, run.id),
             label=f"{label_of(run.title, run.id)}  \n:gray[:small[{run_list.caption(run)}]]",
             disabled=len(ids) >= MAX_RUNS and run.id not in ids,
         )
@@ -71,7 +74,7 @@ def choose(runs: list[SavedRun]) -> tuple[list[SavedRun], int]:
 
 
 def choose_curve(runs: Sequence[SavedRun]) -> str:
-    """The metric to plot, kept in the URL. One that these runs lack is kept too, for when others have it."""
+    """Draw the picker of the metric to plot. The URL keeps a metric even if these runs lack it."""
     wanted, choose_metric = linked("compare", "curve", METRICS)
     offered = comparison.metrics_of(runs)
     metric = wanted if wanted in offered else offered[0]
@@ -120,7 +123,7 @@ def curves(groups: Sequence[Group], metric: str) -> None:
 
 
 def choose_picture(runs: Sequence[SavedRun]) -> str:
-    """The mosaics' switch. It opens on the weights only if all the runs' can be read."""
+    """Draw the switch between the weights and what excites the units, and return its choice."""
     per_class = False
     with suppress(InputError):  # a damaged snapshot is reported where its mosaic would be
         per_class = all(has_class_units(session.store().filters(run)) for run in runs)
@@ -149,7 +152,7 @@ def mosaics(groups: Sequence[Group], epoch: float, show: str) -> None:
 
 
 def show(to_methods: Callable[[], None]) -> None:
-    """The whole view. `to_methods` opens the other, which needs no run."""
+    """Draw the view of saved runs. `to_methods` switches to the view of methods, which needs no run."""
     runs, _ = run_list.saved_runs()
     with st.sidebar:
         chosen, n_gone = choose(runs) if runs else ([], 0)
@@ -161,7 +164,7 @@ def show(to_methods: Callable[[], None]) -> None:
     if not runs:
         st.header("Compare", anchor=False)
         run_list.invitation("Train two runs, or one and a branch of it, and see them side by side here.")
-        st.button("Or set the methods beside an SVM", icon=":material/balance:", on_click=to_methods)
+        st.button("Or compare the methods with an SVM", icon=":material/balance:", on_click=to_methods)
     elif not chosen:
         st.info("Tick the runs to compare, on the left.", icon=":material/checklist:")
     else:

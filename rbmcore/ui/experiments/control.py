@@ -1,4 +1,4 @@
-"""Starting the processes of sweeps and evaluations for visitors, within the server's means."""
+"""Starts the processes of visitors' sweeps and evaluations, and limits how many run at once."""
 
 import os
 import subprocess
@@ -24,7 +24,7 @@ _lock = threading.RLock()
 
 
 def scheduler() -> str | None:
-    """Whoever runs the server names the cluster. A visitor cannot make it connect anywhere."""
+    """The address of the Dask cluster, if any. Only the server's operator can set it, never a visitor."""
     return os.environ.get("RBMCORE_SCHEDULER") or None
 
 
@@ -48,7 +48,7 @@ def start(sweep: StoredExperiment[Any], workers: int | None = None, chosen: int 
 def same_sweep(
     data: Dataset, plan: ExperimentPlan, name: str, home: Path, kind: Kind = Sweep
 ) -> StoredExperiment[Any] | None:
-    """The saved one of this `kind` that has these data, this plan and this name, if there is one."""
+    """Find a saved sweep or evaluation with the same data, plan and name."""
     wanted = (data.name, data.fingerprint, plan.record(), clean_name(name))
     for sweep in kind.scan(home)[0]:
         if (sweep.data_note.name, sweep.data_note.fingerprint, sweep.plan.record(), sweep.name) == wanted:
@@ -59,7 +59,7 @@ def same_sweep(
 def start_once(
     data: Dataset, plan: ExperimentPlan, name: str, workers: int, home: Path, kind: Kind = Sweep
 ) -> StoredExperiment[Any]:
-    """Create and start one. Asked for the same again, by a second click or tab, give the first."""
+    """Create and start a sweep or evaluation. A repeated request returns the existing one instead."""
     with _lock:
         if (sweep := same_sweep(data, plan, name, home, kind)) is None:
             session.store().check_room(f"a new {kind.KIND}", dataset_bytes(data))

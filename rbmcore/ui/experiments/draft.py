@@ -15,29 +15,33 @@ from rbmcore.ui import session
 from rbmcore.ui.widgets import controlled
 
 FORM_PREFIX = "new."
-"""What the URL's keys for the entries start with."""
+"""The prefix of the form's entries in the URL."""
 FIXED, VALUES, VARIED = "set.", "values.", "vary"
-"""The prefix of a fixed setting's entry, that of a swept setting's, and the entry that lists the swept."""
+"""The prefixes of the entries for fixed and for swept settings, and the entry that lists the swept ones."""
 LARGEST_NUMBER = 2**53 - 1
-"""What a number box can hold."""
+"""The largest integer that a number box in the browser can hold."""
 OUTDATES = {
     "dataset": ("preset", FIXED),
     "method": ("preset", FIXED, "grid", VARIED),
     "preset": (FIXED,),
     "grid": (VARIED, VALUES, "folds"),
 }
-"""For an entry, the starts of the names of those that a change of it clears. All others stay as typed."""
+"""Changing an entry clears the entries whose names start with these. All others stay as typed."""
 
 
 @dataclass
 class SweepDraft:
-    """Entries are text, by name. A box without one follows the others, as dip's values follow the epochs."""
+    """The form's entries as text, by name.
+
+    A box with no entry shows a default that follows the other boxes. For example, the values of dip follow
+    the number of epochs.
+    """
 
     page: str
     from_lab: dict[str, str]
     entries: dict[str, str]
     faults: list[str] = field(default_factory=list)
-    """What is wrong with the counts drawn in this run of the page."""
+    """Messages about the number boxes that are out of range in this rerun of the page."""
 
     def enter(self, name: str, text: object) -> None:
         outdated = OUTDATES.get(name, ())
@@ -48,7 +52,7 @@ class SweepDraft:
         self.enter(FIXED + name, as_text(value))
 
     def fixed(self, method: str) -> dict[str, Any]:
-        """The settings that differ from the preset. What a link got wrong is left out."""
+        """The fixed settings that differ from the preset. Invalid values are left out."""
         changes = {}
         for name in settings_of(method):
             with suppress(KeyError, InputError):
@@ -99,7 +103,7 @@ class SweepDraft:
         return self._widget(st.text_input, name, self.entries.get(name, default), label=label, **more)
 
     def name(self, width: int) -> str:
-        """The box beside the button that starts it."""
+        """Draw the optional Name box, which stands beside the start button."""
         look = {"placeholder": "A name, if you like", "label_visibility": "collapsed", "width": width}
         return self.text("name", "Name", "", max_chars=LONGEST_NAME, **look)
 
@@ -119,7 +123,7 @@ class SweepDraft:
 
 
 def current_draft(page: str = "tune", *, only_the_dataset: bool = False) -> SweepDraft:
-    """This tab's draft. The URL gives it at first and after Back; a change in the lab starts it afresh."""
+    """This tab's draft. It is read from the URL at first and after Back, and reset when the lab changes."""
     lab = session.config()
     from_lab = {"dataset": lab.dataset}
     if not only_the_dataset:

@@ -1,4 +1,4 @@
-"""Following and steering the process of a sweep or an evaluation."""
+"""Shows the progress of a sweep or an evaluation, with its Cancel, Resume and Delete buttons."""
 
 from collections.abc import Callable
 from itertools import count
@@ -13,7 +13,7 @@ from rbmcore.ui import deleting
 from rbmcore.ui.experiments import control
 from rbmcore.ui.text import guarded, plain
 
-TICK_SECONDS = 1.5
+REFRESH_SECONDS = 1.5
 
 
 def cancel_or_resume(experiment: StoredExperiment[Any], running: bool, n_finished: int) -> None:
@@ -46,21 +46,21 @@ def progress_html(done: int, total: int, units: str, activity: str) -> str:
 
 
 def follow(experiment: StoredExperiment[Any], running: bool, draw: Callable[[], None]) -> None:
-    """Say why it stopped, if it did. Call `draw` now, and again at every tick for as long as it runs."""
-    ticks = count()
+    """Call `draw` now, and again every few seconds while the experiment runs. Show its error, if any."""
+    refreshes = count()
     st.html(asset("results.css"))
     with st.container(key="messages"):
         if not running and experiment.problem:
             st.error(plain(experiment.problem), icon=":material/error:")
 
-    @st.fragment(run_every=TICK_SECONDS if running else None)
-    def tick() -> None:
+    @st.fragment(run_every=REFRESH_SECONDS if running else None)
+    def refresh() -> None:
         if not experiment.folder.is_dir():  # another tab has deleted it
             st.rerun()
         changed = experiment.is_running != running
         with guarded():
             draw()
-        if next(ticks) and changed:
+        if next(refreshes) and changed:
             st.rerun()
 
-    tick()
+    refresh()

@@ -21,7 +21,7 @@ LABEL = f"Repeat on {SEEDS} seeds"
 
 
 def start_repeat(data: Dataset, candidates: Sequence[Settings]) -> StoredExperiment[Any]:
-    """Start the sweep that repeats these settings, or give the one that the visitor has already."""
+    """Start the sweep that repeats these settings, or return it if the visitor already has it."""
     plan = repeat_plan(candidates, usual_score(data))
     return control.start_once(data, plan, "", local_cores(), visitor_home())
 
@@ -32,13 +32,13 @@ def _button(key: str, about: str, start: Callable[[], StoredExperiment[Any]] | N
 
 
 def repeat_button(data: Dataset, candidates: Sequence[Settings], key: str, **look: Any) -> None:
-    """`candidates` are a run's settings and its twin's, or any others of its method. It leads to Tune."""
+    """Draw the button, which leads to Tune. `candidates` are the settings to repeat, all of one method."""
     about = f"Train these settings on {SEEDS} new seeds, and judge the differences."
     _button(key, about, lambda: start_repeat(data, candidates), **look)
 
 
 def repeat_runs_button(runs: Sequence[SavedRun], data_of: Callable[[SavedRun], Dataset], **look: Any) -> None:
-    """The same for saved runs. One run is repeated beside its twin."""
+    """Draw the button for saved runs. A single run is repeated beside its twin."""
 
     def start() -> StoredExperiment[Any]:
         data, candidates = data_of(runs[0]), [run.settings for run in runs]

@@ -29,7 +29,7 @@ STOPS = {
 
 
 def _example() -> InspectedRun:
-    """A batch of the link's dataset. Graphs are built on the inputs, so they need no training."""
+    """An untrained run on the URL's dataset, for a visitor with no run. The graphs need no training."""
     try:
         data = open_data(st.query_params.get("dataset", DEFAULT_DATASET))
     except InputError as error:
@@ -45,7 +45,7 @@ def _example() -> InspectedRun:
 
 
 def _linked_k(name: str) -> list[int]:
-    """A link may hold any k that a run may have, and not only the slider's stops."""
+    """The URL's value of k1 or k2, as a list of one or none. It need not be one of the slider's stops."""
     try:
         return [SETTINGS[name].parse(st.query_params.get(f"set.{name}", ""))]
     except InputError:
@@ -97,7 +97,7 @@ def _controls(
         n_rows if n_rows <= view.MAX_DRAWN else 100,
         label="Rows of the batch",
         options=[min(size, n_rows) for size in STOPS["rows"]],
-        help="The graphs are built on this many. Fewer are easier to read.",
+        help="The graphs are built on this many rows. Fewer are easier to read.",
     )
     return chosen
 

@@ -31,7 +31,7 @@ SENTENCES = {
     " apart, so only the matrix shows those pairs.",
     "mfa": r"In marginal Fisher analysis (MFA), $A^w$ joins each row to its $k_1$ nearest classmates,"
     r" $\zeta$. $A^b$ joins each class $C$ to others by its $k_2$ closest pairs, $\tau$ (Xie eq. 18 and 19)."
-    " An edge stands if either end wants it.",
+    " An edge is kept if either of its ends chooses it.",
     "hkmfa": r"The edges of marginal Fisher analysis (MFA) within ($A^w$) and between ($A^b$) classes,"
     r" weakened by their length (Xie eq. 20 and 21). $\tau$ is the edges' mean squared length.",
 }
@@ -56,7 +56,7 @@ def explained(criterion: str, settings: Settings) -> tuple[str, str]:
 
 
 def criterion_of(settings: Settings) -> str:
-    """The method's own, or MFA for a method that has none."""
+    """The method's graph criterion, or MFA for a method that has none."""
     return METHODS[settings.method].criterion or "mfa"
 
 

@@ -13,7 +13,7 @@ from rbmcore.viz.mosaic import Mosaic
 
 MAX_POINTS = 4000
 PEN, ERASER = 0.06, 0.16
-"""Widths, as shares of the square."""
+"""The widths of the pen and the eraser, as fractions of the square's side."""
 
 _HTML = {
     "sketch": '<div class="sheet"><canvas role="img" width="560" height="560"></canvas><p></p></div>'
@@ -28,7 +28,7 @@ def _source(file: str) -> str:
 
 
 def _mount(name: str, **arguments: Any) -> None:
-    # Declared at each use: a declaration belongs to the runtime, which tests replace.
+    # Declare the component each time, as Streamlit registers it with a runtime that tests replace.
     declared = st.components.v2.component(
         f"rbmlab_{name}", html=_HTML[name], css=_source(f"{name}.css"), js=_source(f"{name}.js")
     )
@@ -36,7 +36,7 @@ def _mount(name: str, **arguments: Any) -> None:
 
 
 def checked_strokes(sent: Any) -> Strokes:
-    """What the browser sent, if that is strokes of points inside the square."""
+    """The strokes that the browser sent, clipped to the square. Empty if they are malformed."""
     try:
         strokes = [np.array(stroke, float).reshape(len(stroke), 2) for stroke in sent]
     except (TypeError, ValueError):
@@ -49,7 +49,7 @@ def checked_strokes(sent: Any) -> Strokes:
 
 
 def sketch(key: str, alt: str, invitation: str, background: Mosaic | None = None) -> Strokes:
-    """The strokes so far. Over a `background` the pen is an eraser."""
+    """Draw the sketchpad, and return its strokes so far. Over a `background`, the pen is an eraser."""
     kept = f"{key}.strokes"
 
     def keep() -> None:
@@ -72,7 +72,7 @@ def picker(
     on_pick: Callable[[int], None],
     alt: str,
 ) -> None:
-    """`tiles` gives the value and the plain-text name of each of the picture's tiles."""
+    """Draw a mosaic whose tiles can be clicked. `tiles` has each tile's value and plain-text name."""
 
     def pick() -> None:
         if (value := st.session_state[key].get("picked")) in [value for value, _ in tiles]:

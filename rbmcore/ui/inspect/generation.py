@@ -113,14 +113,14 @@ def _chains(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampl
 
 
 def generator_of(inspected: InspectedRun) -> BoltzmannModel | None:
-    """The model to sample from. If the run has none, the page is told so."""
+    """The model to sample from. If the run has none, show a message and return None."""
     learner = inspected.run.trainer.learner
     if not isinstance(learner, ContrastiveLearner):
         title = METHODS[inspected.run.settings.method].title
         st.info(f"{title} is not a generative model, so it has nothing to sample. Choose a run of an RBM.")
         return None
     if (model := learner.generative_model()) is not inspected.run.model:
-        st.caption("These use the weights from before fine-tuning, as that serves only to classify.")
+        st.caption("These use the weights from before fine-tuning, which only helps to classify.")
     return model
 
 

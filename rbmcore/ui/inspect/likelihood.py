@@ -11,7 +11,7 @@ from rbmcore.ui.text import plain
 from rbmcore.ui.working import working
 
 STEPS = (200, 1000, *ais.UNTIL_RELIABLE)
-TOSSED = " Each value between 0 and 1 was tossed as a coin with that chance of 1, which the interval covers."
+TOSSED = " Values between 0 and 1 were sampled as 0 or 1. The interval includes that noise."
 ABOUT = (
     "**Log-likelihood** is the log of the probability that the model gives a row, with any label summed out: "
     "higher is better. It needs the sum $Z$ over all possible rows, which annealed importance sampling (AIS) "
@@ -45,7 +45,7 @@ def show(inspected: InspectedRun) -> None:
             label="Annealing steps",
             options=STEPS,
             width=320,
-            help="Too few flatter a model. While too few chains carry weight, it goes on to the next number.",
+            help="Too few steps overestimate the likelihood. More are tried if few chains carry weight.",
         )
         is_asked = st.button("Estimate", type="primary", icon=":material/calculate:")
     if is_asked and steps not in estimates:

@@ -33,7 +33,7 @@ HEIGHT = "7rem"
 
 
 def pick_row(inspected: InspectedRun) -> int:
-    """A held-out row, from a mosaic of a few of each class or by its number."""
+    """Let the visitor pick a held-out row, from a mosaic or by its number, and return its index."""
     data, rows = inspected.run.data, inspected.evaluation.rows
     labels = rows.y.cpu().numpy()
     offered = sorted(balanced_order(labels, seed=0)[:OFFERED].tolist(), key=labels.__getitem__)
@@ -56,7 +56,7 @@ def pick_row(inspected: InspectedRun) -> int:
 
 
 def erased_columns(inspected: InspectedRun) -> list[int]:
-    """Kept in the URL as `erase=2,5`."""
+    """Let the visitor pick the columns to erase. The URL keeps them, as in `erase=2,5`."""
     data, sent = inspected.run.data, st.query_params.get("erase", "").split(",")
     names = data.feature_names or [f"Column {number + 1}" for number in range(data.n_features)]
     numbers = {str(number): number for number in range(len(names))}
@@ -73,7 +73,7 @@ def erased_columns(inspected: InspectedRun) -> list[int]:
 
 
 def erase_by_hand(inspected: InspectedRun, shown: Rows, values: Rows) -> Rows:
-    """`values` with paper wherever the visitor has dragged over the image `shown`."""
+    """Let the visitor drag over the image `shown`, and return `values` with those pixels erased."""
     whole = mosaic(shown[None], inspected.run.data, 1, signed=False)
     views = inspected.layout.shape[0] if len(inspected.layout.shape) == 3 else 1
     first_view = Mosaic(whole.pixels[:, : whole.pixels.shape[1] // views], whole.signed)
@@ -130,7 +130,7 @@ def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor, temper
         descending=True, stable=True
     )  # the odds themselves round to zero
     top = ranks[:MAX_BARS].sort().values
-    hint = f"The leader has {100 * float(odds.max()):.1f} % at T = {temperature:.3g}."
+    hint = f"The likeliest class has {100 * float(odds.max()):.1f} % at T = {temperature:.3g}."
     hint += f" The likeliest {len(top)} classes are shown." if len(top) < len(odds) else ""
     chart = class_bars(
         "P(y|x)", hint, class_names(inspected.run.data, top), odds[top].tolist(), RELEVANT, unit=True
@@ -154,7 +154,11 @@ def _activations(inspected: InspectedRun, x: Tensor) -> list[str]:
     if (shared := activity[:, groups["irrelevant"]]).size:
         cells.append(
             figure_html(
-                "Irrelevant activations", "They have no vote.", layer_tiles(shared), HEIGHT, IRRELEVANT
+                "Irrelevant activations",
+                "They do not affect P(y|x).",
+                layer_tiles(shared),
+                HEIGHT,
+                IRRELEVANT,
             )
         )
     return cells
@@ -186,7 +190,7 @@ def _answer(inspected: InspectedRun, row: Rows, controls: DeltaGenerator) -> Non
     )
     rebuilt = model.reconstruct(x)
     lines = {"input": x} if rebuilt is None else {"input": x, "rebuilt": rebuilt}
-    hint = "This method cannot rebuild it." if rebuilt is None else "Rebuilding keeps only what it knows."
+    hint = "This method cannot rebuild it." if rebuilt is None else "The rebuild keeps only what was learnt."
     seen = sheet(array(torch.cat(list(lines.values())))[None], data, columns=list(lines))
     side_by_side([figure_html("What the model sees", hint, seen, HEIGHT), *_activations(inspected, x)])
     if isinstance(model, Classifier):

@@ -24,7 +24,7 @@ from rbmcore.ui.widgets import controlled, stops
 
 
 def _compare(comparison: Comparison | None, changes: dict[str, Any]) -> None:
-    """Start afresh with these values. The run before stays among the saved runs."""
+    """Restart the lab with these values. The previous run stays among the saved runs."""
     config = session.config()
     if comparison != config.comparison:
         live = player.restart(
@@ -48,7 +48,7 @@ def is_compared(setting: Setting) -> bool:
 
 
 def switch(setting: Setting, settings: Settings) -> None:
-    """The small button beside a setting."""
+    """Draw the small button beside a setting that starts or stops comparing its values."""
 
     def click(comparison: Comparison | None, method: str) -> None:
         with guarded():
@@ -72,7 +72,7 @@ def switch(setting: Setting, settings: Settings) -> None:
 
 
 def values_box(setting: Setting, usual: Any) -> None:
-    """Stands in place of the slider of the setting that is compared."""
+    """Draw the box of values that replaces the slider of the setting being compared."""
     comparison = session.config().comparison
     assert comparison
     offered = stops(setting, usual, usual) if setting.bounds else setting.choices
@@ -121,7 +121,7 @@ def carry_on_menu(live: LiveRun) -> None:
 
 
 def repeat(live: LiveRun) -> None:
-    """Once there is a difference to ask about."""
+    """Offer Repeat on 5 seeds, once a run with twins has finished."""
     if live.twins and live.frame.done and live.settings.validation and not hidden("repeat"):
         candidates = [live.settings, *(replace(live.settings, **twin) for twin in live.twins.values())]
         repeat_button(live.data, candidates, f"lab.repeat.{st.session_state['run_id']}", type="tertiary")

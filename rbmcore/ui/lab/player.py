@@ -60,8 +60,8 @@ def catch_up() -> None:
         config.twin = session.twin_beside(live)
 
 
-def _give_company(live: LiveRun, config: LabConfig) -> None:
-    """Have the twin or the compared values train beside a run. A run that has compared values keeps them."""
+def _attach_twins(live: LiveRun, config: LabConfig) -> None:
+    """Train the chosen twin or compared values beside a run. A run that already compares keeps its values."""
     wanted = config.comparison
     if live.comparison:
         return
@@ -82,26 +82,26 @@ def restart(config: LabConfig, play: bool) -> LiveRun:
     st.session_state["config"] = config
     if before and not before.untouched and not was_compared:
         config.remember(run_id)
-    _give_company(live, config)
+    _attach_twins(live, config)
     if play:
         live.play()
     return live
 
 
 def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
-    """The run to show. The controls replace it unasked only while it has learnt nothing."""
+    """The run to show. An untrained run is replaced when the controls change; a trained one is kept."""
     live = session.current_run()
     if live is None or (live.untouched and _differences(live, data, settings)):
         with guarded():
             live = session.start_run(data, settings)
     if live is not None:
-        _give_company(live, session.config())
+        _attach_twins(live, session.config())
         st.session_state[SEEN] = _Seen(st.session_state["run_id"], live.settings, live.twins, live.comparison)
     return live
 
 
 def _command(command: Callable[[LiveRun], None]) -> None:
-    """Play, Pause and Step are for the run that the controls give now, which may be newer than the page."""
+    """Apply Play, Pause or Step to the run that the controls now describe, even if the page is older."""
     with guarded():
         data = session.planned_data()
         if live := run_for(data, session.config().settings(data)):
@@ -113,9 +113,9 @@ def _restart(play: bool, _: LiveRun) -> None:
 
 
 def _train_further(epoch: float, live: LiveRun) -> None:
-    """Add half as much again to a run that ended at `epoch`, unless an earlier click has.
+    """Add 50 % more epochs to a run that ended at `epoch`, unless an earlier click already has.
 
-    Sliders that were moved since it ended take hold now.
+    Sliders that were moved after it ended take effect now.
     """
     config, is_planned = session.config(), live is session.steerable_run()
     moved = config.settings(live.data).difference(live.settings) if is_planned else {}
@@ -154,7 +154,7 @@ def branch(run_id: str, epoch: float) -> None:
     session.follow(branched)
     session.config().comparison = comparison
     session.config().remember(run_id)
-    _give_company(branched, session.config())
+    _attach_twins(branched, session.config())
     if was_playing:
         branched.play()
     st.rerun()
@@ -177,7 +177,7 @@ def _choose_twin(live: LiveRun) -> None:
 
 
 def buttons(live: LiveRun) -> None:
-    """Play and Pause are separate buttons, so that one that fires twice does no harm."""
+    """Draw the player. Play and Pause are separate buttons, so that a double click does no harm."""
     frame = live.frame
     main: dict[str, Any] = {"type": "primary", "width": 135}
     if live.playing:
@@ -231,7 +231,7 @@ def sample_notice(live: LiveRun) -> None:
 
 
 def advice(live: LiveRun) -> None:
-    """Warn of settings under which the method is not what its name says, and of an accuracy that misleads."""
+    """Warn if the settings defeat the method's purpose, or if unequal classes make accuracy misleading."""
     settings = live.settings
     warnings = METHODS[settings.method].learner.advice(settings), lopsided_warning(live.data, settings)
     for warning in filter(None, warnings):

@@ -30,7 +30,7 @@ LABELS_PER_CLASS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
 def _choose(what: str, value: str) -> None:
-    """Settings made for one dataset, method or preset do not carry over to another."""
+    """Change the dataset, method or preset. This resets the settings, except for the seed."""
     old = session.config()
     kept: dict[str, Any] = {"dataset": old.dataset, "method": old.method, "twin": old.twin, what: value}
     seed = {"seed": old.changes["seed"]} if "seed" in old.changes else {}
@@ -38,7 +38,7 @@ def _choose(what: str, value: str) -> None:
 
 
 def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
-    """For a control that belongs to the present dataset and method: it is void once they have changed."""
+    """Wrap a control's callback, so that it does nothing once the dataset or method has changed."""
     drawn_for = session.config().dataset, session.config().method
 
     def on_change(value: Any) -> None:
@@ -53,7 +53,7 @@ def _set(data: Dataset, name: str, value: Any) -> None:
         config, live = session.config(), session.steerable_run()
         task = live.task if live and SETTINGS[name].live else None
         check_size(config.settings(data).changed({name: value}), data.n_features, data.n_classes, task)
-        # A finished run takes only what lets it go on. Any other change waits for a new run or Train further.
+        # A finished run accepts only changes that lengthen it. Others wait for a new run or Train further.
         is_over = live and live.frame.done and not live.frame.failure and name not in LENGTHENING
         is_compared = live and live.comparison and live.comparison.name == name
         if SETTINGS[name].live and live and not (live.untouched or is_over or is_compared):
@@ -70,7 +70,7 @@ def _start_regulariser(live: LiveRun) -> None:
 
 
 def _idle(data: Dataset, settings: Settings) -> set[str]:
-    """The settings that have no effect beside the others."""
+    """The settings that have no effect, given the other settings. They are not shown."""
     idle = {"chains_per_class"} if settings.sampler == "cd" else {"sample_visible", "sample_label"}
     if not settings.n_labelled and data.x_unlabelled is None:
         return idle | {"use_unlabelled", *WITH_UNLABELLED}
@@ -78,7 +78,7 @@ def _idle(data: Dataset, settings: Settings) -> set[str]:
 
 
 def _labels_slider(data: Dataset, settings: Settings, usual: int) -> None:
-    """Its stops give every class as many labels. 0 keeps them all, so it comes last."""
+    """Draw the slider of labelled rows. Its stops are multiples of the number of classes; 0 means all."""
     rows = min(len(data.y_train) * (1 - settings.validation), settings.n_train or math.inf)
     stops = {each * data.n_classes for each in LABELS_PER_CLASS if each * data.n_classes < rows}
     controlled(

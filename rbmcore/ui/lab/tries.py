@@ -13,7 +13,7 @@ from rbmcore.ui import session
 
 
 def earlier(live: LiveRun) -> tuple[EarlierTry, ...]:
-    """Those on this run's dataset, each named by what sets it apart."""
+    """The earlier tries on this run's dataset, each named after the settings in which it differs."""
     saved = []
     for run_id in session.config().tries:
         with suppress(InputError):  # it has been deleted, or the link is someone else's

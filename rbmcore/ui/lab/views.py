@@ -32,7 +32,7 @@ SPEEDS = {
 
 
 def open_on(name: str) -> None:
-    """Make this the view, from a button's callback."""
+    """Switch to the view of this name. For use in a button's callback."""
     linked("lab", "view", TITLES)[1](name)
 
 
@@ -51,7 +51,7 @@ def _choose_view(live: LiveRun) -> str:
 
 
 def _choose_classes(data: Dataset) -> range | int:
-    """A few units for each of several classes, or all of one class's."""
+    """Let the visitor pick a page of classes, with a few units each, or all the units of one class."""
     names, pages = data.class_names, class_pages(data.n_classes)
     options: dict[str, range | int] = {"all": pages[0]}
     titles = {"all": "All classes"}
@@ -79,7 +79,7 @@ def _choose_speed(live: LiveRun) -> None:
 
 
 def controls(live: LiveRun, caption: str) -> View:
-    """Draw the row, and return what it is set to."""
+    """Draw the row of controls, and return the view that they select."""
     per_class = bool(live.frame.unit_groups)
     with st.container(key="view-controls", horizontal=True, vertical_alignment="center", gap="xsmall"):
         name = _choose_view(live)

@@ -31,7 +31,7 @@ AXES = {"accuracy": "Test accuracy (%): right is better", "error": "Test error (
 
 
 def comparison(experiment: Experiment, records: Records) -> None:
-    """One column of the first table as a chart, with the other tables' cells that compare with it."""
+    """Chart one column of the first table, together with the comparable cells of the other tables."""
     first = experiment.tables[0].cells
     cells = [cell for table in experiment.tables for cell in table.cells if cell.unit == first[0].unit]
     columns = list(dict.fromkeys(cell.column for cell in first))
@@ -60,7 +60,7 @@ def claims(experiment: Experiment, records: Records) -> None:
 
 
 def _exciting_data(experiment: Experiment, mosaics: Sequence[Filters]) -> Dataset | None:
-    """The mosaics' dataset, if it is here and the visitor asks what excites their units."""
+    """The mosaics' dataset, if it is downloaded and the visitor asks what excites the units."""
     dataset = experiment.job(mosaics[0].job).dataset
     if not CATALOGUE[dataset].is_available():
         st.caption(f"With {CATALOGUE[dataset].title} downloaded, these can also show what excites each unit.")

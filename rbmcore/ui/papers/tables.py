@@ -69,7 +69,7 @@ def _runs_table(score: Score, runs: list[Record]) -> None:
 
 
 def _settings(job: Job, runs: list[Record]) -> Settings:
-    """Those of the cell's first run, or the job's own if there is none."""
+    """The settings of the cell's first run, or the job's own if it has not been run."""
     if runs:
         return Settings(job.method).changed(runs[0].settings)
     return resolve(open_data(job.dataset), job.method, job.preset, **job.overrides, seed=job.seeds[0])

@@ -20,13 +20,13 @@ from rbmcore.viz.exports.menu import answers_menu
 SHOWN_ROWS, SHOWN_COLUMNS = 1000, 110
 ROW_HEIGHT, ROWS_IN_VIEW = 35, 8
 MARKS = {
-    "unfamiliar": "Unlike the training rows, so trust its answer less. So are about 1 % of ordinary rows.",
+    "unfamiliar": "The row is unlike the training rows, so trust it less. About 1 % of normal rows are too.",
     "filled": "A missing value in the row was filled with the training median or commonest category.",
 }
 
 
 def rows_box(key: str, label: str) -> Any:
-    """One file, or several images. None while the box is empty."""
+    """Draw the upload box for one file or several images. Return its files, or None if it is empty."""
     files = upload_box(label, key, accept_multiple_files=True, help="In any format that Your data takes.")
     return files or None
 
@@ -78,7 +78,7 @@ def _summary(model: TrainedModel, table: pd.DataFrame) -> str:
 
 
 def _table(table: pd.DataFrame) -> None:
-    """The marks stand beside the prediction, so that many probabilities cannot push them out of view."""
+    """Draw the answers. The warnings come right after the prediction, so many classes cannot hide them."""
     table = table.drop(columns="filled") if "filled" in table and not table["filled"].any() else table
     marks = [name for name in MARKS if name in table]
     order = [*table.columns[:2], *marks, *(name for name in table.columns[2:] if name not in marks)]

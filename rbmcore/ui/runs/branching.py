@@ -18,7 +18,7 @@ from rbmcore.ui.working import working
 
 FURTHER_EPOCHS = 10
 BRANCH_AT_ONCE = "branch.at_once"
-"""The session's key for the id of a run whose dialog the Runs page is to open on arrival."""
+"""A key in the session state. It holds the id of a run whose Branch dialog Runs opens on arrival."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ def has_epochs(settings: Settings) -> bool:
 
 
 def branch_dialog(saved: SavedRun, shown_epoch: float) -> None:
-    """Offer a branch from the epoch on show or, if that is the last, from dip."""
+    """Open the dialog. It suggests the epoch on show or, if that is the last, the first milestone."""
     reached = [epoch for epoch in saved.milestones.values() if epoch < saved.epoch]
     _dialog(saved, reached[0] if reached and shown_epoch == saved.epoch else int(shown_epoch), _Draft())
 
@@ -46,7 +46,7 @@ def _dialog(saved: SavedRun, first_epoch: int, draft: _Draft) -> None:
     with guarded():
         left, right = st.columns([1, 2])
         marks = "".join(f" Its {name} is at epoch {at}." for name, at in saved.milestones.items())
-        about = f"The branch shares all before this.{marks}"
+        about = f"The branch is the same as this run up to this epoch.{marks}"
         asked = left.number_input("From epoch", value=first_epoch, help=about, required=True)
         epoch = min(max(asked, 0), int(saved.epoch))
         name = right.text_input("Name", max_chars=LONGEST_NAME, placeholder="By default, what you change")

@@ -13,7 +13,7 @@ LATEST = math.inf
 
 
 def _stop_at(text: str, stops: Sequence[float]) -> float:
-    """The last stop up to the URL's epoch, whose own snapshot a run in training may have dropped."""
+    """The last stop at or before the URL's epoch. A run in training may have dropped that very snapshot."""
     try:
         wanted = float(text)
     except ValueError:
@@ -24,9 +24,9 @@ def _stop_at(text: str, stops: Sequence[float]) -> float:
 def epoch_slider(
     label: str, epochs: Sequence[float], marks: Mapping[str, int], key: str, *, finished: bool
 ) -> float:
-    """One of `epochs`, kept in the URL; by default the last.
+    """Draw a slider over `epochs`, and return the chosen one. The URL keeps it, and the last is the default.
 
-    Unless the runs are `finished`, the last stop is "latest", which stays the same while they train on.
+    Unless the runs are `finished`, the last stop is called "latest" and follows them as they train.
     """
     if len(epochs) < 2:
         return epochs[0]

@@ -26,14 +26,14 @@ RUN_PARAMETER, RUNS_PARAMETER = "run", "runs"
 
 
 def saved_runs() -> tuple[list[SavedRun], dict[str, str]]:
-    """With the lab's run as it stands, and what is wrong with those that cannot be read."""
+    """Save the lab's run, then return the saved runs and a message for each that cannot be read."""
     if (live := session.current_run()) and not live.untouched:
         live.save_now()
     return session.store().scan()
 
 
 def data_of(saved: SavedRun) -> Dataset:
-    """For drawing, from the app's cache."""
+    """A saved run's dataset, from the app's cache."""
     return open_data(saved.data.name if saved.data.copy is None else f"own-{saved.data.copy}")
 
 
@@ -43,8 +43,8 @@ def when(timestamp: float) -> str:
 
 
 def caption(saved: SavedRun) -> str:
-    plan = "" if saved.status == "finished" else f"/{saved.planned_epochs}"
-    parts = [f"{int(saved.epoch)}{plan} epochs"] if has_epochs(saved.settings) else []
+    of_total = "" if saved.status == "finished" else f"/{saved.planned_epochs}"
+    parts = [f"{int(saved.epoch)}{of_total} epochs"] if has_epochs(saved.settings) else []
     score, words = last_score(saved)
     if saved.failure:
         parts.append("diverged")
@@ -54,7 +54,10 @@ def caption(saved: SavedRun) -> str:
 
 
 def listed(runs: list[SavedRun], always: list[str]) -> list[SavedRun]:
-    """The newest, or those that match a search once there are many. Their order holds while one trains."""
+    """The runs to list, newest first, with a search box if there are many.
+
+    The ids in `always` are included.
+    """
     wanted = ""
     if len(runs) > MAX_LISTED // 4:
         wanted = st.text_input(
@@ -68,7 +71,10 @@ def listed(runs: list[SavedRun], always: list[str]) -> list[SavedRun]:
 
 
 def choose(runs: list[SavedRun], problems: dict[str, str]) -> SavedRun | None:
-    """The sidebar, and the run that the URL names: None if it is gone, and by default the one last saved."""
+    """Draw the list, and return the run that the URL names, or None if it is gone.
+
+    The default is the latest.
+    """
     if runs and not st.query_params.get(RUN_PARAMETER):  # as it was left when there were none
         st.query_params.pop(RUN_PARAMETER, None)
     current, link = linked_name("runs", RUN_PARAMETER, runs[0].id if runs else "")
@@ -122,7 +128,7 @@ def invitation(text: str) -> None:
 
 
 def with_partner(run: SavedRun, runs: Sequence[SavedRun]) -> list[str]:
-    """The ids of a pair to compare: the run's parent or else the latest other run, and the run itself."""
+    """The ids of two runs to compare: the run's parent or else the latest other run, and the run itself."""
     others = [other for other in runs if other.id != run.id]
     others.sort(key=lambda other: (other.id not in run.origin, other.data != run.data))
     return [one.id for one in (*others[:1], run)]

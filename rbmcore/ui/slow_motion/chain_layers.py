@@ -16,18 +16,21 @@ from rbmcore.viz.sheets import layer_strips, layer_tiles
 
 ROWS, MAX_LAYERS, MAX_CLASSES = 10, 4, 12
 MAX_CELLS = 60
-"""Of a table's hidden layer, the units shown."""
+"""The most hidden units that are shown for a table."""
 
 
 class UpdateRows(NamedTuple):
-    """The rows of one update. Past the `labelled` ones, a class is the model's own draw, or else −1."""
+    """The rows of one update. The first `labelled` have their true class in `y`.
+
+    The others have the class that the model drew for them, or −1.
+    """
 
     x: Tensor
     y: Tensor
     labelled: int
 
     def few(self, room: int) -> Tensor:
-        """The numbers of the first labelled rows and, in half the room, of the first unlabelled."""
+        """The indices of up to `room` rows to show. Unlabelled rows get at most half of them."""
         numbers = torch.arange(len(self.y), device=self.y.device)
         others = numbers[self.labelled :][: room // 2]
         return torch.cat([numbers[: self.labelled][: room - len(others)], others])
@@ -72,7 +75,7 @@ def _strips(layer: Layer, data: Dataset, labels: list[str]) -> str:
 
 
 def _latest(layers: list[Layer], room: int) -> list[Layer]:
-    """The last layers, under where they started from: any persistent chains, or else the data."""
+    """The chain's starting layer (the persistent chains, or else the data), then its last `room` layers."""
     earlier, latest = layers[:-room], layers[1:][-room:]
     return [next((layer for layer in earlier if layer.name == CHAINS_LAYER), layers[0]), *latest]
 
@@ -93,7 +96,10 @@ def show(rows: UpdateRows, data: Dataset, layers: list[Layer], new: int) -> None
 def show_negative_labels(
     batch: UpdateRows, negative: NegativeLabels, data: Dataset, persistent: bool
 ) -> None:
-    """The vote on y⁻, for the rows whose own class it doubts most. `persistent` chains have no such row."""
+    """Draw the probabilities of the negative label y⁻, for the rows whose true class is least likely.
+
+    `persistent` chains do not start from the rows, so for them the first few are shown.
+    """
     drawn = negative.probabilities.argmax(1) if negative.y is None else negative.y
     doubt = 1 - negative.probabilities.gather(1, batch.y[:, None])[:, 0]
     rows = (
@@ -111,11 +117,11 @@ def show_negative_labels(
         f'<span class="new">{kind} y⁻</span><div>{_texts(class_names(data, drawn[rows]))}</div></div>'
     )
     about = (
-        "These are the rows whose own class gets the least of it, the least first. "
+        "These are the rows whose true class is least likely, the least first. "
         f"y⁻ differs from y in {int((drawn != batch.y).sum())} of the batch's {len(drawn)} rows."
     )
     if persistent:
-        about = "It is on the chains' own classes, which need not be those of the rows."
+        about = "The chains have their own classes, which need not be those of the rows."
     if unlabelled := len(drawn) - batch.labelled:
         about += f" For the {unlabelled} unlabelled rows, marked ?, y is the model's own draw."
-    st.caption(f"Framed: the vote on y⁻, a line a class, where white is 1. {about}")
+    st.caption(f"Framed: the probability of each class as y⁻, where white is 1. {about}")

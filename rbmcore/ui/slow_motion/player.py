@@ -12,11 +12,14 @@ from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 
 MAX_UPDATES = 200
-"""In the copy. A reload makes them all again."""
+"""The most updates that can be made in the copy of the run. A reload repeats them all."""
 
 
 def _moved(inspected: InspectedRun, updates: int, join: int | None) -> tuple[Run, Trace]:
-    """The copy after `updates`, with the labels at work from number `join` on, and its next update."""
+    """The copy after `updates` updates, and the trace of its next one.
+
+    The labels count from update `join`.
+    """
     made, joined, run, trace = inspected.memo.get("slow", (0, None, inspected.run, None))
     if trace and (made, joined) == (updates, join):
         return run, trace
@@ -72,7 +75,7 @@ def show(inspected: InspectedRun) -> None:
                 join is not None,
                 lambda is_on: join_at(updates if is_on else None),
                 label="Let the labels join in now",
-                help="The run has not reached dip yet. They stay for the batches after this one.",
+                help="The run has not reached dip yet. The labels stay on for the later batches too.",
             )
         epoch, batch = divmod(trainer.step, trainer.batches_per_epoch)
         st.caption(

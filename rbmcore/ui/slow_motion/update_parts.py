@@ -27,7 +27,7 @@ class Slide(NamedTuple):
 
 
 Part = tuple[str, Tensor, Collection[str]]
-"""A title, one row a unit, and the kinds of unit that it is about."""
+"""A title, a tensor with one row for each unit, and the kinds of unit to show."""
 
 CD, OPTIMISER = ("data", "model"), ("decay", "momentum")
 WHITENING = ("whitening",)
@@ -48,7 +48,7 @@ def _step(trace: Trace, names: Collection[str], mark: str = "") -> str:
 
 
 def _in_this_update(trace: Trace, names: Collection[str]) -> str:
-    """The value that each symbol of those terms has now, which a schedule may have moved from its setting."""
+    """A sentence with each symbol's value in this update. A schedule may have moved it from its setting."""
     symbols = {k: v for name, term in trace.terms.items() if name in names for k, v in term.symbols.items()}
     listed = [f"{symbol} = {float(f'{value:.3g}'):g}" for symbol, value in symbols.items()]
     if not symbols:
@@ -60,13 +60,13 @@ def _in_this_update(trace: Trace, names: Collection[str]) -> str:
 
 
 def _lengths(trace: Trace, rows: Tensor, groups: Collection[str]) -> str:
-    """The mean length for each kind of unit apart, so that a term has the same figure on every slide."""
+    """The mean norm for each kind of unit separately, so that a term shows the same figure on every slide."""
     lengths = {group: float(rows[trace.groups[group]].norm(dim=1).mean()) for group in groups}
     return ", ".join(f"{length:.2g} {group * (len(groups) > 1)}".strip() for group, length in lengths.items())
 
 
 def _picture(trace: Trace, data: Dataset, rows: Tensor, groups: Collection[str]) -> tuple[Mosaic, int]:
-    """An even spread of the units and how many those are. Two kinds of unit get equal, labelled shares."""
+    """A mosaic of evenly spaced units, and their number. Two kinds of unit get half of it each."""
     kinds = [array(rows[trace.groups[group]]) for group in groups]
     each = min(UNITS // len(kinds), *map(len, kinds))
     each -= each % ACROSS if len(kinds) > 1 and each > ACROSS else 0
@@ -77,7 +77,7 @@ def _picture(trace: Trace, data: Dataset, rows: Tensor, groups: Collection[str])
 
 
 def _draw(trace: Trace, data: Dataset, items: Sequence[Part], caption: str = "", first: str = "") -> None:
-    """`first` is the HTML of a figure that stands before the parts."""
+    """Draw the parts side by side. `first` is the HTML of a figure to put before them."""
     cells = [first] if first else []
     for title, rows, groups in items:
         picture, count = _picture(trace, data, rows, groups)

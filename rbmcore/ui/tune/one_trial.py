@@ -80,7 +80,7 @@ def show_trial(sweep: Sweep, trial: Trial, running: bool) -> None:
 
 
 def link_to_scored_run(sweep: Sweep) -> None:
-    """After Choose, the way to the run that was scored on the test rows, if it is still saved."""
+    """After Choose, link to the run that was scored on the test rows, if it is still saved."""
     if (choice := sweep.choice) and (run_id := choice["run"]) and run_id in session.store():
         label = f"The scored run of trial {choice['trial']}"
         st.page_link(

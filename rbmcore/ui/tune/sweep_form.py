@@ -1,4 +1,4 @@
-"""Planning a new sweep."""
+"""The form for a new sweep."""
 
 from collections.abc import Callable
 from typing import Any
@@ -94,16 +94,16 @@ def _search(draft: SweepDraft, method: str, folds: int, score: str) -> tuple[dic
             options["prune"] = draft.toggle("prune", "Prune", help="Stop trials that fall below the median.")
     scorings = {count: f"{count}-fold cross-validation" for count in range(2, MAX_FOLDS // 2 + 1)}
     titles = {name: each.title for name, each in scores_for(method).items()}
-    about = "Balanced accuracy counts each class alike. Pseudo-likelihood judges the model of the rows alone."
+    about = "Balanced accuracy weights the classes equally. Pseudo-likelihood ignores the labels."
     options["score"] = draft.select("score", "Score", titles, score, help=about)
     options["folds"] = draft.select("folds", "Scored by", {1: "The validation split"} | scorings, folds)
     left, right = st.columns(2)
     with left:
         options["seeds"] = draft.count(
-            "seeds", "Seeds", 1, MAX_SEEDS, help="Each trial is repeated over these."
+            "seeds", "Seeds", 1, MAX_SEEDS, help="Each trial is repeated on this many seeds."
         )
     on_cluster, cores = control.scheduler() is not None, local_cores()
-    about = "This server's cluster does the training." if on_cluster else "Processes, with a core each."
+    about = "This server's cluster does the training." if on_cluster else "Processes to run, one a core."
     with right:
         return options, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
 
@@ -147,7 +147,7 @@ def show_form(open_sweep: Callable[[str], None]) -> None:
         if control.same_sweep(data, plan, name, visitor_home()):
             label, about = (
                 "Open the sweep",
-                "You have this very sweep. To run it again, give it another name.",
+                "You already have this sweep. To run it again, give it another name.",
             )
         pressed = st.button(label, f"tune.start.{key}", about, type="primary", icon=":material/play_arrow:")
     if pressed:

@@ -36,7 +36,7 @@ OVERVIEW_PIXELS, CURVE_PIXELS = 245, 200
 
 @st.cache_resource(max_entries=2, scope="session", show_spinner=False)
 def open_sweep(folder: Path) -> Sweep:
-    """Kept between ticks, as its study then reads only the new trials. It and its data go with the tab."""
+    """Cached between refreshes, so that its study reads only the new trials. It is freed with the tab."""
     return Sweep(folder)
 
 
@@ -63,7 +63,10 @@ def _menu(sweep: Sweep) -> dict[str, Export]:
 
 
 def _controls(sweep: Sweep, running: bool, n_finished: int) -> None:
-    """Outside the fragment that ticks, where a click could get lost."""
+    """Draw the sweep's heading and buttons.
+
+    They are outside the refreshing fragment, which can lose a click.
+    """
     with st.container(horizontal=True, vertical_alignment="center"):
         plan = sweep.plan
         search = "TPE" if plan.search == "tpe" else "Grid"
@@ -103,7 +106,7 @@ def _status(sweep: Sweep, trials: list[Trial], baselines: dict[str, Trial], runn
     cells = panels.figure(label, best.score if best else None, text=metric.text)
     cells += "".join(panels.figure(title, one.score, text=metric.text) for title, one in baselines.items())
     label = f"Test, trial {choice['trial']}" if choice else "Test, once chosen"
-    tested = choice.get("test_score", choice["test_accuracy"]) if choice else None  # released ones lack it
+    tested = choice.get("test_score", choice["test_accuracy"]) if choice else None  # 0.1 stored no test_score
     cells += panels.figure(label, tested, "apart", metric.text)
     bar = progress.progress_html(len(trials), total, "trials", activity)
     st.html(f'<div class="status">{bar}{cells}</div>')
@@ -138,7 +141,7 @@ def _results(sweep: Sweep, running: bool) -> None:
         with curves:
             plots.chart(sweep_charts.learning_chart(results), "learning", CURVE_PIXELS)
         for column in beside:
-            step = max(len(trials) // 10, 1) if running else 1  # a forest is too slow to grow at every tick
+            step = max(len(trials) // 10, 1) if running else 1  # the forest is too slow for every refresh
             shares = _importances(sweep, len(trials) - len(trials) % 2 ** (step.bit_length() - 1))
             all_tie = all(map(results.standings.ties, results.standings.trials))
             with column:

@@ -18,7 +18,7 @@ Pick = Callable[[str], None]
 
 
 def selected(sweep: Sweep, trials: list[Trial]) -> tuple[Trial, Pick]:
-    """The trial that was picked last or, until one is, the best; and how to pick one by its number."""
+    """Return the picked trial, or else the best, and a function that picks one by its number."""
     number, pick = linked_name(f"tune.{sweep.id}", TRIAL_KEY, "best")
     return next((trial for trial in trials if str(trial.number) == number), None) or ranked(trials)[0], pick
 
@@ -40,7 +40,7 @@ def table(sweep: Sweep, results: Results, pick: Pick) -> None:
     rows = rows.drop(columns="state").assign(verdict=states)
     numbers = rows["trial"].tolist()
 
-    # A click on the marked cell is not reported, so a new key drops a mark that is not on the trial on show.
+    # Streamlit reports no click on a selected cell. So when another trial is shown, a new key deselects it.
     state = st.session_state.setdefault(f"table.{sweep.id}", {"resets": 0, "row": None})
     if state["row"] is not None and numbers[state["row"]] != shown.number:
         state |= {"resets": state["resets"] + 1, "row": None}

@@ -33,7 +33,10 @@ CONTROLS = {
 }
 """The page's names for the options, where they are not the options' own."""
 _ARRAY_OPTIONS = {"label", "colour", "image_shape", "test_share", "split_seed"}
-"""The options that arrays and images are parsed by. The split decides which images give the range."""
+"""The options that change how arrays and images are parsed.
+
+The split is among them because the training images decide the range of grey levels.
+"""
 
 
 def control(option: str) -> str:
@@ -41,7 +44,7 @@ def control(option: str) -> str:
 
 
 def on_page(message: str) -> str:
-    """A message or note with the page's controls in place of the command line's flags."""
+    """Reword a message for the page, naming its controls in place of the command line's flags."""
     flags = "|".join(flag(option.name) for option in fields(ReadOptions))
 
     def named(found: re.Match[str]) -> str:
@@ -74,7 +77,7 @@ class Draft:
     chosen: dict[str, Any] = field(default_factory=dict)
     """The options that the visitor has set. The others are detected."""
     parsed: RawTable | None = None
-    """The upload as it was last read, which most options leave as it is."""
+    """The parsed upload. Most options can change without parsing it again."""
     data: Dataset | None = None
     error: InputError | None = None
     key: str | None = None
@@ -94,7 +97,7 @@ class Draft:
         return self.data is not None or self.problem is not None
 
     def choose(self, **changes: Any) -> None:
-        """Set options, or with None leave them to detection again."""
+        """Set options. The value None returns an option to automatic detection."""
         if changes.keys() & set(TEXT_OPTIONS):
             self.parsed = None
             changes |= dict.fromkeys(("label", "ignore", "include", "categorical", "group"))
@@ -112,7 +115,7 @@ class Draft:
         self.choose()
 
     def read(self) -> None:
-        """Give `data` or `problem`. The files are parsed again only if an option calls for it."""
+        """Build `data` from the upload, or else set `error`. The files are parsed again only if need be."""
         try:
             others = {"test": self.test, "unlabelled": self.unlabelled}
             options = ReadOptions.of(self.chosen | {key: each.name for key, each in others.items() if each})

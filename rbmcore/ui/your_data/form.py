@@ -26,7 +26,7 @@ _UNITS = {"bernoulli": "Bernoulli, for values in 0..1", "gaussian": "Gaussian, f
 def _select(
     draft: Draft, name: str, titles: dict[str, str], found: Any, about: str = "", **undone: None
 ) -> None:
-    """`undone` names the options that a change of this one hands back to detection."""
+    """Draw a select box for an option. Changing it resets the options in `undone` to detection."""
     value = draft.chosen.get(name, found)
     controlled(
         st.selectbox,
@@ -53,7 +53,10 @@ def _text(draft: Draft, name: str, found: str = "", label: str = "") -> None:
 
 
 def _number(draft: Draft, name: str, usual: float, **more: Any) -> None:
-    """The box has no limits of its own. It would turn red and send nothing, and the old value would train."""
+    """Draw a number box without limits, so that a bad value is reported and refused.
+
+    With limits, the box would turn red and send nothing, and training would use the old value.
+    """
     controlled(
         st.number_input,
         f"your_data.{name}",
@@ -191,7 +194,7 @@ def options_form(draft: Draft) -> None:
 
 
 def new_row_options(key: str) -> dict[str, Any]:
-    """The options for a file of new rows, whose columns and scaling a model has settled."""
+    """Draw the options for reading new rows. The model has already fixed their columns and scaling."""
     chosen: dict[str, Any] = {}
     with st.expander("How to read it"):
         cells = cycle(st.columns(4))

@@ -65,7 +65,7 @@ def _start_afresh(draft: Draft | None) -> None:
 
 
 def boxes() -> None:
-    """The upload boxes. They forget their files when the page is left; the draft does not."""
+    """Draw the upload boxes. They lose their files when the page is left, but the draft keeps them."""
     kind, own, test, unlabelled = st.columns([1, 2.6, 2.6, 2.6])
     with kind:
         is_folder = st.radio("Upload", ["A file", "A folder"], key="your_data.kind") == "A folder"
@@ -110,7 +110,7 @@ def _remove(draft: Draft, detach: Callable[[None], None]) -> None:
 
 
 def further_files(draft: Draft) -> None:
-    """A button to remove the test file, or the unlabelled one, whose box may have been emptied since."""
+    """Draw buttons that remove the test file and the unlabelled file, as their boxes may be empty by now."""
     others = {"test": (draft.test, draft.set_test), "unlabelled": (draft.unlabelled, draft.set_unlabelled)}
     with st.container(horizontal=True):
         for role, (upload, detach) in others.items():
@@ -161,7 +161,7 @@ def kept() -> None:
     if not (found := datasets.uploads()):
         return
     st.subheader("Kept datasets", anchor=False)
-    st.caption("They are in every page's list of datasets. Deleting one costs no saved run.")
+    st.caption("They are in every page's list of datasets. Deleting one does not affect saved runs.")
     for key, (title, sizes) in reversed(found.items()):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.html(heading_html(title, sizes))
