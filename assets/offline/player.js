@@ -31,7 +31,11 @@ export class Player {
     this.#slider.disabled = this.#button.disabled = !this.last;
     this.#slider.oninput = () => this.seek(this.#slider.valueAsNumber);
     this.#slider.onchange = onRest;
-    this.#button.onclick = () => (this.#timer ? this.pause() : this.play());
+    this.#button.onclick = (event) => {
+      if (event.detail > 1) return; // a double click counts as one
+      if (this.#timer) this.pause();
+      else this.play();
+    };
   }
 
   get epoch() {

@@ -61,7 +61,7 @@ export class Sketchpad {
   /** @param {number[][][]} strokes */
   #answer(strokes) {
     const { layout, calibration, steps, frame, shades } = this.data;
-    const panel = /** @type {MosaicPanelData} */ (frame.panels.at(-1));
+    const panel = /** @type {MosaicPanelData} */ (frame.panels[0]);
     const blank = /** @type {MosaicData} */ (panel.mosaic);
     const x = strokes.length ? drawingRow(strokes, layout) : null;
     const mosaic = { ...blank, pixels: blank.pixels.slice() };
@@ -99,7 +99,7 @@ export class Sketchpad {
     const { frame } = this.data;
     const about = this.recording.answer(this.recording.stops.length - 1, this.#wanted);
     const answer = { title: "", text: "", pictures: [], bars: [], ...about, activity: this.#activity };
-    this.stage.show({ ...frame, panels: [...frame.panels.slice(1).map(() => null), swap], answer });
+    this.stage.show({ ...frame, panels: [swap, ...frame.panels.slice(1).map(() => null)], answer });
     if (!about) this.stage.card.hide();
   }
 }

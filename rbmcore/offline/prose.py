@@ -21,6 +21,8 @@ def _equation(latex: str, options: Mapping[str, bool]) -> str:
         node.attrib = {name: html.unescape(value) for name, value in node.items() if name != "href"}
         if node.text == "‖" and not {"fence", "minsize"} & {*node.keys()}:
             node.tag, node.attrib = "mi", {}  # as an operator, a bare \lVert would grow with the whole line
+        elif node.tag == "mi" and node.text in ("log", "exp", "sin", "cos", "tanh"):
+            node.tag, node.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}  # LaTeX's thin spaces
     return tostring(math, encoding="unicode")
 
 

@@ -63,7 +63,7 @@ def _weights(model: BoltzmannModel) -> Json:
 
 
 def sketchpad(frame: Frame) -> Json:
-    """Its `frame` is for the stage. The browser fills in the last panel, and lights up the units."""
+    """Its `frame` is for the stage. The browser fills in the first panel, and lights up the units."""
     data, classes = frame.data, class_pages(frame.data.n_classes)[0]
     names = ["yours", *(data.class_names[label] for label in classes)]
     blank = sheet(np.zeros((1, len(names), data.n_features), np.float32), data, columns=names)
@@ -81,5 +81,5 @@ def sketchpad(frame: Frame) -> Json:
         "steps": STEPS,
         "layout": asdict(measure_layout(data)),
         "shades": (-2.5, 2.5) if data.visible == "gaussian" else (0, 1),  # as in `mosaic`
-        "frame": Encoder().message(Scene(down(across(*units), swap, shares=(2.6, 1)), status)),
+        "frame": Encoder().message(Scene(down(swap, across(*units), shares=(1, 3)), status)),
     }

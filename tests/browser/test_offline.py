@@ -74,7 +74,7 @@ def test_a_run_plays_scrubs_points_and_answers_a_drawing(page, digits, tmp_path)
     page.locator("#epoch").fill("0")
     expect(status).to_contain_text("Epoch 0 of 3")
     first = pixels(units)
-    press(page, "▶ Play")
+    page.locator("#play").dblclick()
     expect(status).to_contain_text("Epoch 3 of 3")
     assert pixels(units) == last != first
     page.locator(".curves canvas").first.press("Home")
@@ -90,7 +90,7 @@ def test_a_run_plays_scrubs_points_and_answers_a_drawing(page, digits, tmp_path)
 
     press(page, "Draw")
     expect(page.locator("#odds li")).to_have_count(10)
-    box, swap = page.locator("#pad canvas").bounding_box(), page.locator("#answer canvas").last
+    box, swap = page.locator("#pad canvas").bounding_box(), page.locator("#answer canvas").first
     blank = pixels(swap)
     for stroke in SEVEN:
         for at, (across, down) in enumerate(stroke):
