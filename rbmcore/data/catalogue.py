@@ -13,6 +13,7 @@ from rbmcore.data.bundled import load_digits, load_mnist_5k
 from rbmcore.data.dataset import Dataset, Rows
 from rbmcore.data.shapes import load_shapes
 from rbmcore.data.sources import Source, megabytes
+from rbmcore.data.yale import load_yale
 from rbmcore.errors import InputError
 
 
@@ -128,6 +129,14 @@ CATALOGUE = {
             norb.load_norb_foveal,
             sources.NORB,
             norb.unfoveate,
+        ),
+        Entry(
+            "yale-b",
+            "Yale faces",
+            "Grey photographs of 38 people under 64 lightings, 32 x 32 pixels. It is not in the papers.",
+            "The Extended Yale Face Database B; Georghiades, Belhumeur and Kriegman, 2001.",
+            load_yale,
+            sources.YALE_B,
         ),
     )
 }

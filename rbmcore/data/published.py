@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,10 +122,17 @@ def draw_strokes(rows: Rows, side: int = 40) -> Rows:
     return images
 
 
-def load_silhouettes(name: str = "caltech101", n_classes: int = 101) -> Dataset:
-    """The first classes, with 1 as the object. Both papers train on the file's validation rows too."""
+def read_matlab(path: Path) -> dict[str, Any]:
     from scipy.io.matlab import MatReadError, loadmat  # slow to import, and needed only here
 
+    try:
+        return loadmat(path)
+    except (MatReadError, NotImplementedError) as error:
+        raise ValueError("it is not a MATLAB 5 file") from error
+
+
+def load_silhouettes(name: str = "caltech101", n_classes: int = 101) -> Dataset:
+    """The first classes, with 1 as the object. Both papers train on the file's validation rows too."""
     (path,) = sources.SILHOUETTES.paths
 
     def part(*splits: str) -> tuple[Rows, Labels]:
@@ -135,9 +143,6 @@ def load_silhouettes(name: str = "caltech101", n_classes: int = 101) -> Dataset:
         return (images == 0).reshape(-1, 784).astype(np.float32), y[y < n_classes]
 
     with reading(path):
-        try:
-            content = loadmat(path)
-        except (MatReadError, NotImplementedError) as error:
-            raise ValueError("it is not a MATLAB 5 file") from error
+        content = read_matlab(path)
         names = tuple(str(cell[0]) for cell in content["classnames"].ravel()[:n_classes])
         return Dataset(name, *part("train", "val"), *part("test"), names, (28, 28))

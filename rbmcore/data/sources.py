@@ -1,4 +1,4 @@
-"""Where the papers' files are published, with their sizes, checksums and terms."""
+"""Where the datasets' files are published, with their sizes, checksums and terms."""
 
 import os
 from collections.abc import Sequence
@@ -159,6 +159,17 @@ NORB = Source(
             "smallnorb-5x01235x9x18x6x2x96x96-testing-cat.mat.gz",
             347,
             "ecaf6d5bb8c3bc5eab9cf0258f6d2198dd474e016e374836fc097f2e5ff509ff",
+        ),
+    ),
+)
+YALE_B = Source(
+    "yale-b",
+    ("https://raw.githubusercontent.com/tansyab1/CNN-Sparse/f0adaee21e3c1f85fa9f9c5a97ebb49148f6c7f2/data/",),
+    "Free for research, with credit to Georghiades, Belhumeur and Kriegman (2001), as a third party quotes "
+    "the terms. No right to pass the photographs on is stated. This is a third party's copy.",
+    (
+        RemoteFile(
+            "YaleB_32x32.mat", 2_119_682, "b3331cafe70867bef7881c8aa6d429a01919be9920643ebb24d4ae220194a56f"
         ),
     ),
 )

@@ -13,6 +13,7 @@ from PIL import Image
 
 from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.data.dataset import Dataset, Rows
+from rbmcore.viz.grey_levels import grey_levels
 from rbmcore.viz.palette import INK, SHADES, SIGNED
 
 LARGEST_TILE = 64
@@ -79,25 +80,23 @@ def tiles(rows: Rows, data: Dataset, *, signed: bool = True) -> Rows | None:
     return np.concatenate(list(pictures.swapaxes(0, 1)), axis=2) if pictures.ndim == 4 else pictures
 
 
-def _shades(values: Rows, data: Dataset, signed: bool) -> NDArray[np.uint8]:
+def _shades(values: Rows, signed: bool) -> NDArray[np.uint8]:
     unit: NDArray[np.floating] = values
     if signed:
         peaks = np.abs(values).max(axis=tuple(range(1, values.ndim)), keepdims=True)
         unit = values / np.maximum(peaks, FAINTEST * float(peaks.max()) + 1e-12) / 2 + 0.5
-    elif data.visible == "gaussian":
-        unit = values / 5 + 0.5
     return (np.nan_to_num(unit).clip(0, 1) * (SHADES - 1) + 0.5).astype(np.uint8)
 
 
 def _strips(rows: Rows, data: Dataset, signed: bool, labels: Sequence[str]) -> Mosaic:
     stride = math.ceil(data.n_features / LONGEST_STRIP)
-    shades = _shades(rows[:, ::stride], data, signed)
+    standardised = not signed and data.visible == "gaussian"  # 2.5 deviations to either side are shown
+    shades = _shades(rows[:, ::stride] / 5 + 0.5 if standardised else rows[:, ::stride], signed)
     names = data.feature_names or tuple(str(number + 1) for number in range(data.n_features))
     names, count = names[::stride], min(shades.shape[1], MAX_COLUMN_LABELS)
     # Of too many columns, each label names the one that it stands under.
     names = tuple(names[int((at + 0.5) * len(names) / count)] for at in range(count))
-    diverging = signed or data.visible == "gaussian"
-    return Mosaic(shades, diverging, True, tuple(labels), names)
+    return Mosaic(shades, signed or standardised, True, tuple(labels), names)
 
 
 def mosaic(
@@ -107,14 +106,15 @@ def mosaic(
 
     `signed` is for weights, on a scale centred on zero; otherwise the rows are data.
     """
-    pictures = tiles(rows, data, signed=signed)
+    is_grey = not signed and data.visible == "gaussian" and tiles(rows[:1], data, signed=False) is not None
+    pictures = tiles(grey_levels(rows, data) if is_grey else rows, data, signed=signed)
     if pictures is None:
         return _strips(rows, data, signed, labels)
     count, height, width = pictures.shape
     columns = min(columns, count)
     lines = math.ceil(count / columns)
     cells = np.full((lines * columns, height + 1, width + 1), SHADES, np.uint8)
-    cells[:count, :height, :width] = _shades(pictures, data, signed)
+    cells[:count, :height, :width] = _shades(pictures, signed)
     grid = cells.reshape(lines, columns, height + 1, width + 1).swapaxes(1, 2)
     pixels = grid.reshape(lines * (height + 1), -1)[:-1, :-1]
     return Mosaic(pixels, signed, row_labels=tuple(labels), grid=(lines, columns))

@@ -1,4 +1,4 @@
-"""Stand-ins for the published files: generated NORB matrices, and a loopback mirror."""
+"""Stand-ins for the published files: generated NORB matrices and faces, and a loopback mirror."""
 
 import gzip
 import struct
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+from scipy.io import savemat
+from scipy.ndimage import gaussian_filter
 
 from rbmcore.data import sources
 
@@ -36,6 +38,24 @@ def write_norb(n_train=60, n_test=25):
     for path, array in zip(sources.NORB.paths, arrays, strict=True):
         path.write_bytes(gzip.compress(norb_matrix(array), compresslevel=1))
     return arrays
+
+
+def lit_patterns(classes=38, each=15, side=32):
+    """Like faces: a faint pattern for each class, under lightings that vary far more."""
+    rng, y = np.random.default_rng(0), np.arange(classes).repeat(each)
+    patterns = 1 + 0.5 * gaussian_filter(rng.normal(size=(classes, side, side)), (0, 1, 1))
+    light = gaussian_filter(rng.normal(size=(len(y), side, side)), (0, side / 5, side / 5), mode="wrap")
+    light = 100 + 60 * light / light.std()
+    return (patterns[y] * light).clip(0, 255).astype(np.uint8), y
+
+
+def write_yale(path=None):
+    """A file of the published form, by default into the cache. It returns the images and their classes."""
+    images, y = lit_patterns()
+    path = path or sources.YALE_B.paths[0]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    savemat(path, {"features": images.transpose(2, 1, 0).reshape(-1, len(y)), "Label": y[None] + 1})
+    return images, y
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def test_a_stroke_along_the_tablets_top_is_drawn_at_the_top():
     assert not image[6:].any()
 
 
-@pytest.mark.parametrize("name", ["mnist-1k", "pendigits", "pendigits-dyn", "caltech20"])
+@pytest.mark.parametrize("name", ["mnist-1k", "pendigits", "pendigits-dyn", "caltech20", "yale-b"])
 @pytest.mark.parametrize("damage", [lambda raw: b"", lambda raw: raw[:5003], lambda raw: b"<html>" * 50])
 def test_a_damaged_file_is_named_in_one_line(real_data, tmp_path, monkeypatch, name, damage):
     source = CATALOGUE[name].source
