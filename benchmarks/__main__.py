@@ -23,6 +23,7 @@ BENCHMARKS = {  # imported when run: each needs other packages
     "samples": "generation:samples",
     "likelihood": "generation:likelihood",
     "time-to-quality": "generation:time_to_quality",
+    "photographs": "photographs:run",
     "few-labels": "few_labels:run",
     "unfamiliar": "model_file:unfamiliar",
     "small-classifier": "model_file:small_classifier",

@@ -1,21 +1,19 @@
 """How well the models generate. Times are CPU seconds on one thread, so other work disturbs them little."""
 
 import statistics
-import time
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 import torch
 from sklearn.neural_network import BernoulliRBM
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
 from benchmarks.likeness import likeness
-from benchmarks.timing import SEEDS, Row, mean_and_spread
+from benchmarks.timing import SEEDS, Row, cpu_seconds, mean_and_spread
 from rbmcore import RBM, load_dataset
 from rbmcore.data.dataset import Rows
-from rbmcore.experiments.workers import one_thread
+from rbmcore.models.ais import LogLikelihood
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.models.random_streams import RandomStreams
 from rbmcore.models.sampling import sample
@@ -23,16 +21,10 @@ from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 
 SAMPLES_PER_CLASS, UNITS, MINUTE = 50, 500, 60
-LONG_FIT = {"epochs": 45}
-RIVAL_RATES, OUR_RATES = (0.005, 0.01, 0.02), (0.2, 0.5, 1)
-SHARES_OF_AN_EPOCH = (0.3, 0.4, 0.5, 0.7, 1, 2, 3)
-
-
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    with one_thread(), threadpool_limits(1):
-        started = time.process_time()
-        work()
-        return time.process_time() - started
+LONG_EPOCHS = 60
+RIVAL_RATES = (0.005, 0.01, 0.02)
+ROWS_SEEN = (12_000, 15_000, 20_000, 30_000, 50_000)
+AIS_STEPS = (4000, 12_000, 40_000)
 
 
 def samples() -> Iterator[Row]:
@@ -41,7 +33,7 @@ def samples() -> Iterator[Row]:
     reader, found = SVC(C=10).fit(data.x_test, data.y_test), []
     for seed in SEEDS:
         run = Run(data, resolve(data, "hybrid", "generative", seed=seed, device="cpu"))
-        seconds, (x, labels) = _cpu_seconds(run.trainer.train), run.split.task.train
+        seconds, (x, labels) = cpu_seconds(run.trainer.train), run.split.task.train
         assert isinstance(run.model, BoltzmannModel)
         drawn = sample(run.model, len(y), y, RandomStreams(seed))
         variety = statistics.mean(
@@ -68,52 +60,50 @@ def _binary_mnist() -> tuple[Rows, Rows, Rows]:
     return train[:50_000], train[50_000:], test
 
 
-def _nats(model: RBM | BernoulliRBM, x: Rows, steps: int = 4000) -> float:
+def _estimate(model: RBM | BernoulliRBM, x: Rows) -> LogLikelihood:
+    """By AIS with ever more steps, until it carries no warning."""
     ours = RBM()
     for name in ("components_", "intercept_hidden_", "intercept_visible_"):
         setattr(ours, name, getattr(model, name))
-    return ours.log_likelihood(x, steps=steps, chains=50).mean
+    return ours.log_likelihood(x, steps=AIS_STEPS)
 
 
-def likelihood() -> Iterator[Row]:
+def _how_sure(found: LogLikelihood) -> str:
+    warning = ", UNRELIABLE" if found.warnings else ""
+    return f"{found.steps} steps, {found.effective_chains:.0f} effective chains{warning}"
+
+
+def likelihood(seeds: Sequence[int] = SEEDS) -> Iterator[Row]:
     train, _, test = _binary_mnist()
-    for seed in SEEDS:
-        model = RBM(UNITS, sampler="pcd", random_state=seed, device="cpu").set_params(**LONG_FIT)
-        seconds, found = _cpu_seconds(lambda: model.fit(train)), model.log_likelihood(test, steps=8000)  # noqa: B023
-        yield Row(
-            f"Test log-likelihood, seed {seed}",
-            str(found),
-            f"{seconds:.0f} s; {found.effective_chains:.0f} effective chains",
-        )
+    for seed in seeds:
+        model = RBM(UNITS, sampler="pcd", epochs=LONG_EPOCHS, random_state=seed, device="cpu")
+        seconds, found = cpu_seconds(partial(model.fit, train)), _estimate(model, test)
+        yield Row(f"Test log-likelihood, seed {seed}", str(found), f"{seconds:.0f} s; {_how_sure(found)}")
 
 
-def time_to_quality() -> Iterator[Row]:
-    """BernoulliRBM gets a minute, and ours ever longer fits until one is as good. Both rates are tuned."""
+def _rival(rate: float, seed: int) -> tuple[LogLikelihood, float]:
+    """BernoulliRBM after the whole epochs that come nearest to a minute, and the seconds that they took."""
     train, validation, _ = _binary_mnist()
-    an_epoch = _cpu_seconds(lambda: BernoulliRBM(UNITS, batch_size=100, n_iter=1).fit(train))
+    model = BernoulliRBM(UNITS, learning_rate=rate, batch_size=100, n_iter=1, random_state=seed)
+    model.set_params(n_iter=round(MINUTE / cpu_seconds(partial(model.fit, train))))
+    seconds = cpu_seconds(partial(model.fit, train))
+    return _estimate(model, validation), seconds
 
-    def rival(rate: float, seed: int) -> tuple[float, float, float]:
-        model = BernoulliRBM(
-            UNITS, learning_rate=rate, batch_size=100, n_iter=round(MINUTE / an_epoch), random_state=seed
-        )
-        seconds = _cpu_seconds(lambda: model.fit(train))
-        return _nats(model, validation), seconds, rate
 
-    def our_fit(rate: float, seed: int, share: float) -> tuple[float, float]:
-        epochs = max(int(share), 1)
-        model = RBM(UNITS, sampler="pcd", learning_rate=rate, epochs=epochs, random_state=seed, device="cpu")
-        seconds = _cpu_seconds(lambda: model.fit(train[: int(share * len(train))]))
-        return _nats(model, validation), seconds
-
-    tuned = max(rival(rate, SEEDS[0]) for rate in RIVAL_RATES)
-    our_rate = max(OUR_RATES, key=lambda rate: our_fit(rate, SEEDS[0], 0.5))
+def time_to_quality(rates: Sequence[float] = RIVAL_RATES) -> Iterator[Row]:
+    """BernoulliRBM gets a minute at the best of its `rates`. Ours gets ever more rows, at its defaults."""
+    train, validation, _ = _binary_mnist()
+    tried = {rate: _rival(rate, SEEDS[0]) for rate in rates}
+    rate = max(tried, key=lambda rate: tried[rate][0].mean)
+    RBM(UNITS, sampler="pcd", epochs=1, device="cpu").fit(train[:500])  # a warm-up
     for seed in SEEDS:
-        target, theirs, rate = rival(tuned[2], seed) if seed != SEEDS[0] else tuned
-        for share in SHARES_OF_AN_EPOCH:
-            reached, ours = our_fit(our_rate, seed, share)
-            if reached >= target:
+        target, theirs = tried[rate] if seed == SEEDS[0] else _rival(rate, seed)
+        for rows in ROWS_SEEN:
+            model = RBM(UNITS, sampler="pcd", epochs=1, random_state=seed, device="cpu")
+            ours, reached = cpu_seconds(partial(model.fit, train[:rows])), _estimate(model, validation)
+            if reached.mean >= target.mean:
                 break
-        result = f"{theirs / ours:.1f} times sooner" if reached >= target else "not reached"
-        detail = f"{target:.1f} nats in {theirs:.0f} s at rate {rate}; "
-        detail += f"ours {reached:.1f} in {ours:.1f} s at rate {our_rate}"
+        result = f"{theirs / ours:.0f} times sooner" if reached.mean >= target.mean else "not reached"
+        detail = f"{target.mean:.1f} nats in {theirs:.0f} s at rate {rate} ({_how_sure(target)}); "
+        detail += f"ours {reached.mean:.1f} in {ours:.2f} s on {rows} rows ({_how_sure(reached)})"
         yield Row(f"To BernoulliRBM's best log-likelihood, seed {seed}", result, detail)

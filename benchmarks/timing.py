@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rbmcore.data.catalogue import CATALOGUE, load_dataset
 from rbmcore.data.dataset import Labels, Rows
+from rbmcore.experiments.workers import one_thread
 
 SEEDS = (0, 1, 2)
 REPEATS = int(os.environ.get("RBMCORE_BENCHMARK_REPEATS", 5))
@@ -23,6 +25,14 @@ class Row(NamedTuple):
 
 def mean_and_spread(values: Sequence[float], digits: int = 1) -> str:
     return f"{statistics.mean(values):.{digits}f} ± {statistics.stdev(values):.{digits}f}"
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """On one thread, so that other work on the machine disturbs it little."""
+    with one_thread(), threadpool_limits(1):
+        started = time.process_time()
+        work()
+        return time.process_time() - started
 
 
 def side_by_side(jobs: Mapping[str, Callable[[], object]], repeats: int = REPEATS) -> dict[str, float]:

@@ -43,11 +43,13 @@ def resolve_settings(
     """The settings that `rbmcore train` derives for such rows, but for the parameters that are set.
 
     No rows are held out, unless fine-tuning needs them to choose its best epoch. `is_stream` says that
-    more rows will follow, so that these do not count as a table with fewer rows than columns.
+    more rows will follow, so that these do not count as a table with fewer rows than columns, and do
+    not decide the principal components to whiten.
     """
     given = given_settings(method, parameters)
     share = method_defaults(method).validation if given.get("finetune_epochs") else 0
     given = {"validation": share, "seed": as_seed(parameters.get("random_state", 0))} | given
+    given = {"whiten": 0} | given if is_stream else given
     y = np.resize(rows.y, max(rows.x.shape)) if is_stream else rows.y
     data = Dataset(
         name="X",

@@ -187,13 +187,17 @@ class HybridModel(Classifier, BoltzmannModel):
         temperature: float = 1.0,
         labelled: int | None = None,
         penalty: Penalty = NO_PENALTY,
+        adversarial: float = 0.0,
     ) -> Gradients:
         """K times the updates of Luo eq. 15 and 16, plus α · T · ∇log P(y | x), which is not in the paper.
 
         That term, the class biases' T · ∇log P(y | x) and the `penalty`, which is descended, take only the
-        first `labelled` rows. They join the positive phase's product, as in Xie's Algorithm 1.
+        first `labelled` rows. They join the positive phase's product, as in Xie's Algorithm 1. With an
+        `adversarial` step P(y | x) is taken at rows moved that far, which are further rows of the product.
         """
-        x_negative = chain.steps[-1].x
+        x_negative, x_seen, y_seen = chain.steps[-1].x, chain.x[:labelled], chain.y[:labelled]
+        if is_moved := bool(alpha and adversarial):
+            x_seen = self.adversarial(x_seen, y_seen, temperature, adversarial)
         x = self.visible.centred(torch.cat([chain.x, x_negative]))  # (2K, D)
         g = torch.cat([chain.g, -chain.g_negative])  # (2K, G)
         if penalty.irrelevant is not None:
@@ -204,7 +208,7 @@ class HybridModel(Classifier, BoltzmannModel):
             "visible_bias": (chain.x - x_negative).sum(0),
         }
         if alpha or self.class_bias is not None:
-            slope, miss = self._label_slope(chain.x[:labelled], chain.y[:labelled], temperature)
+            slope, miss = self._label_slope(x_seen, y_seen, temperature)
             shared |= {} if self.class_bias is None else {"class_bias": temperature * miss.sum(0)}
         if chain.y_negative is not None and not alpha and penalty.relevant is None:
             # Each row touches one class's units.
@@ -216,12 +220,14 @@ class HybridModel(Classifier, BoltzmannModel):
                 "relevant_bias": self._one_hot(y).T @ h,
             }
         positive = spread(chain.h, self._one_hot(chain.y))
-        if alpha:
+        if alpha and not is_moved:
             positive[:labelled] += alpha * temperature * slope
         if penalty.relevant is not None:
             positive[:labelled] -= penalty.relevant.unflatten(1, self.relevant_bias.shape)
         share = chain.p_negative if chain.y_negative is None else self._one_hot(chain.y_negative)
         h = torch.cat([positive, chain.input_negative.sigmoid().mul_(-share[:, :, None])])  # (2K, C, R)
+        if is_moved:
+            h, x = torch.cat([h, alpha * temperature * slope]), torch.cat([x, self.visible.centred(x_seen)])
         return shared | {"relevant": Outer(h.flatten(1), x), "relevant_bias": h.sum(0)}
 
     def discriminative_gradients(self, x: Tensor, y: Tensor, temperature: float) -> Gradients:

@@ -5,7 +5,17 @@ from itertools import accumulate
 from typing import Any
 
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import SETTINGS, Settings, as_text, methods_using
+from rbmcore.training.settings import SETTINGS, Settings, as_text, methods_using, settings_of
+
+
+def _off_values(method: str) -> dict[str, Any]:
+    return {name: row.off for name, row in SETTINGS.items()} | dict(METHODS[method].off)
+
+
+def additions_off(method: str) -> dict[str, Any]:
+    """The changes that switch off all of a method's additions."""
+    off = _off_values(method)
+    return {name: off[name] for name in settings_of(method) if off[name] is not None}
 
 
 def additions(settings: Settings, changes: Iterable[Mapping[str, Any]] = ()) -> dict[str, Any]:
@@ -13,7 +23,7 @@ def additions(settings: Settings, changes: Iterable[Mapping[str, Any]] = ()) -> 
 
     Those particular to the method come first, as they change it most.
     """
-    off = {name: row.off for name, row in SETTINGS.items()} | dict(METHODS[settings.method].off)
+    off = _off_values(settings.method)
     found = {
         name: value
         for moment in accumulate(changes, Settings.changed, initial=settings)

@@ -107,9 +107,13 @@ class Method:
     estimator_parameters: Mapping[str, Any] = field(default_factory=dict)
     """Those that pick this method, where an estimator serves several."""
     own_data_defaults: Callable[[Dataset, dict[str, Any]], dict[str, Any]] = lambda data, schedule: {}
-    """Its settings for own data, given `epochs`, `batch_size`, an epoch's `n_rows` and `n_labels`."""
+    """Its settings for own data, given `epochs`, `batch_size`, `whiten`, an epoch's `n_rows`, `n_labels`."""
+    paper_defaults: Callable[[Dataset], dict[str, Any]] | None = None
+    """Its paper's optimiser, for the preset `paper` on own data. None if it is in neither paper."""
     pcd_defaults: Mapping[str, Any] = field(default_factory=dict)
     """What asking for persistent chains changes."""
+    pcd_data_defaults: Callable[[Dataset, Any, int | None], dict[str, Any]] = lambda *given: {}
+    """What it changes besides, given the data, the other settings, and `whiten` if the user has set it."""
     twins: Mapping[str, Twin] = field(default_factory=dict)
     """By a name that suits a URL. The first is the usual one."""
     off: Mapping[str, Any] = field(default_factory=dict)

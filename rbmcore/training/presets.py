@@ -3,6 +3,7 @@
 A file holds `[PRESET.METHOD]` tables, where METHOD may be `all`, and a line `about` in each `[PRESET]`.
 A preset is offered for the methods that have a table in it, and is laid over the one named `default`.
 The table of a method that extends another is laid over that one's.
+A user's own data have no file. Their presets `default` and `paper` are derived.
 """
 
 import tomllib
@@ -14,11 +15,13 @@ from typing import Any
 
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
+from rbmcore.training.additions import additions_off
 from rbmcore.training.data_defaults import DECIDING, data_defaults, epochs_around_dip
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import Settings, settings_of
 
-DEFAULT = "default"
+DEFAULT, PAPER = "default", "paper"
+ABOUT_PAPER = "The paper's algorithm with none of our additions. The sizes and epochs follow from your data."
 
 
 @cache
@@ -47,17 +50,22 @@ def method_defaults(method: str) -> Settings:
     return Settings(method).changed(METHODS[method].defaults)
 
 
-def sampler_defaults(settings: Settings) -> dict[str, Any]:
+def _sampler_defaults(data: Dataset, settings: Settings, whiten: int | None) -> dict[str, Any]:
     """What suits the sampler of `settings`, where that is not the usual one."""
-    suited = dict(METHODS[settings.method].pcd_defaults) if settings.used().get("sampler") == "pcd" else {}
+    if settings.sampler != "pcd":
+        return {}
+    method = METHODS[settings.method]
+    suited = dict(method.pcd_defaults)
     if settings.visible == "gaussian":  # their steps are sized by the data
         return {name: value for name, value in suited.items() if name not in ("learning_rate", "momentum")}
-    return suited
+    return suited | method.pcd_data_defaults(data, settings, whiten)
 
 
 def presets_for(data: Dataset, method: str) -> dict[str, str]:
     """The presets on offer, each with its one-line description."""
     presets = {DEFAULT: {"about": "A good start for this dataset and method."}} | _presets_of(data)
+    if data.is_own and METHODS[method].paper_defaults:
+        presets[PAPER] = {"about": ABOUT_PAPER, method: {}}
     return {
         name: preset.get("about", "")
         for name, preset in presets.items()
@@ -72,21 +80,25 @@ def resolve(data: Dataset, method: str, preset: str = DEFAULT, /, **changes: Any
         raise InputError(
             f"There is no preset {preset!r:.60} for {method} on {data.name}. Try {', '.join(offered)}."
         )
-    own = _presets_of(data)
+    own, declared = _presets_of(data), METHODS[method]
+    whiten = settings.changed(changes).whiten if "whiten" in changes else None
     if data.is_own:
         settings = settings.changed(_deciding(changes))
         data = replace(data, visible=changes.get("visible", data.visible))
-    settings = settings.changed(data_defaults(data, METHODS[method], settings.used(), has_presets=bool(own)))
-    settings = settings.changed(_values(own.get(DEFAULT, {}), method))
-    if preset != DEFAULT:
+        whiten = 0 if whiten is None and preset == PAPER else whiten
+    derived = data_defaults(data, declared, settings.used(), has_presets=bool(own), whiten=whiten)
+    settings = settings.changed(derived | _values(own.get(DEFAULT, {}), method))
+    if preset in own:
         settings = settings.changed(_values(own[preset], method))
+    elif preset == PAPER and declared.paper_defaults:
+        settings = settings.changed(additions_off(method) | declared.paper_defaults(data))
     wanted = settings.changed(changes)
     if data.is_own and "dip" in settings.used():
         changes = epochs_around_dip(settings, wanted) | changes
         wanted = settings.changed(changes)
     if wanted.sampler == settings.sampler:
         return wanted
-    return settings.changed(sampler_defaults(wanted) | changes)
+    return settings.changed(_sampler_defaults(data, wanted, whiten) | changes)
 
 
 def changes_for(data: Dataset, settings: Settings, preset: str = DEFAULT) -> dict[str, Any]:
@@ -95,8 +107,8 @@ def changes_for(data: Dataset, settings: Settings, preset: str = DEFAULT) -> dic
     deciding = {name: value for name, value in differing.items() if name in (*DECIDING, "sampler")}
     changes = deciding | settings.difference(resolve(data, settings.method, preset, **deciding))
     changes |= settings.difference(resolve(data, settings.method, preset, **changes))
-    for follower in ("dip", "epochs"):  # each may follow from the other
+    for follower in ("dip", "epochs", "learning_rate", "whiten"):  # each may follow from the others
         fewer = {name: value for name, value in changes.items() if name != follower}
-        if data.is_own and fewer != changes and resolve(data, settings.method, preset, **fewer) == settings:
+        if fewer != changes and resolve(data, settings.method, preset, **fewer) == settings:
             changes = fewer
     return changes

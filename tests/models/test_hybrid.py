@@ -46,8 +46,11 @@ def test_the_conditionals_are_those_of_the_energy():
 
 
 @kinds
-@pytest.mark.parametrize(("sample_label", "alpha"), [(True, 0), (False, 0), (True, 2), (False, 2)])
-def test_the_gradient_is_that_of_the_papers_objective(kind, sample_label, alpha):
+@pytest.mark.parametrize(
+    ("sample_label", "alpha", "step"),
+    [(True, 0, 0), (False, 0, 1), (True, 2, 0), (False, 2, 0), (True, 2, 0.5)],
+)
+def test_the_gradient_is_that_of_the_papers_objective(kind, sample_label, alpha, step):
     model, temperature = spec.tiny_hybrid(**kind), 3
     chain = model.chain(
         X, Y, 2, RandomStreams(0), temperature=temperature, sample_visible=True, sample_label=sample_label
@@ -59,9 +62,10 @@ def test_the_gradient_is_that_of_the_papers_objective(kind, sample_label, alpha)
         assert_close(chain.p_negative[n], share.float())
         objective += energies[chain.y_negative[n]] if sample_label else share @ energies  # Luo eq. 20
         objective -= spec.hybrid_free_energy(model, p, x, y)
-        objective += alpha * temperature * spec.hybrid_log_posterior(model, p, x, temperature)[y]
+        moved = model.adversarial(X, Y, temperature, step)[n]
+        objective += alpha * temperature * spec.hybrid_log_posterior(model, p, moved, temperature)[y]
     objective.backward()
-    gradients = model.gradients(chain, alpha, temperature)
+    gradients = model.gradients(chain, alpha, temperature, adversarial=step)
     assert gradients.keys() == p.keys()
     assert_gradients(model, gradients, p)
 

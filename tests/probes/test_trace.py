@@ -29,6 +29,7 @@ def started(data, method, batches=7, **changes):
         ("hkmfa-rbm", {"dip": 0, "batches": 0}, CD | OPTIMISER | {"regulariser"}),
         ("hybrid", {}, CD),
         ("hybrid", PCD_FEW | {"alpha": 2, "class_bias_rate": 3}, CD | {"discriminative", "centring"}),
+        ("hybrid", {"alpha": 2, "adversarial": 0.5, "whiten": 4}, CD | {"discriminative", "whitening"}),
         ("mfa-hybrid", {"dip": 3}, CD),
         ("mfa-hybrid", {"dip": 1, "alpha": 2}, CD | {"discriminative", "regulariser", "removal"}),
         ("mfa-hybrid", PCD_FEW | {"dip": 0}, CD | {"centring", "regulariser", "removal"}),

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
 
-from rbmcore import load_dataset
+from rbmcore import RBM, load_dataset
 from rbmcore.methods.hybrid.defaults import ordinary_defaults
-from rbmcore.training.presets import resolve
+from rbmcore.training.additions import additions
+from rbmcore.training.methods import METHODS
+from rbmcore.training.presets import changes_for, presets_for, resolve
 from rbmcore.training.run import Run
 from rbmcore.training.settings import methods_using
 from rbmcore.ui.lab_config import LabConfig
+from tests.data.stand_ins import lit_patterns
 
 
 def own(folder, x, y, **options):
@@ -75,3 +78,38 @@ def test_the_hybrid_finds_weak_directions_in_a_wide_table(tmp_path):
     x = shared + 0.7 * rng.normal(size=(5, 400))[y] + rng.normal(size=(150, 400))
     run = trained(own(tmp_path, x, y), "hybrid", epochs=100)
     assert run.validation_accuracy() > 0.9 > 0.6 > run.monitor.raw_accuracy
+
+
+@pytest.mark.parametrize("scale", [1 / 255, 0.02, 1])
+def test_the_hybrid_sees_past_the_lighting_of_photographs_whatever_their_scale(tmp_path, scale):
+    images, y = lit_patterns(classes=8, each=40, side=16)
+    data = own(tmp_path, scale * images, y, visible="gaussian", scaling="none")
+    run = trained(data, "hybrid", epochs=30, n_relevant=3, n_irrelevant=20)
+    assert run.settings.whiten and run.validation_accuracy() > 0.9 > 0.6 > run.monitor.raw_accuracy
+
+
+@pytest.mark.parametrize("method", ["hybrid", "classrbm"])
+def test_the_rate_follows_the_whitening_that_is_set(tmp_path, method):
+    data = own(tmp_path, *lit_patterns(classes=8, each=40, side=16), visible="gaussian")
+    whitened, plain = resolve(data, method), resolve(data, method, whiten=0)
+    assert plain.learning_rate < whitened.learning_rate / 2
+    assert changes_for(data, plain) == {"whiten": 0}
+
+
+def test_persistent_chains_are_whitened_at_a_rate_that_follows_the_length_of_the_fit(digits):
+    short, long = (resolve(digits, "rbm", sampler="pcd", epochs=epochs) for epochs in (5, 500))
+    assert short.whiten == long.whiten > 0 and short.learning_rate > 2 * long.learning_rate
+    assert changes_for(digits, long) == {"sampler": "pcd", "epochs": 500}
+    plain = resolve(digits, "rbm", sampler="pcd", whiten=0)
+    stream = RBM(sampler="pcd").partial_fit(digits.x_train[:200]).settings_
+    assert (plain.learning_rate, stream["learning_rate"], stream["whiten"]) == (0.2, 0.2, 0)
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("mfa-hybrid", "classrbm")])
+@pytest.mark.parametrize("visible", ["bernoulli", "gaussian"])
+def test_the_preset_paper_trains_on_own_data_with_none_of_our_additions(tmp_path, digits, method, visible):
+    data = own(tmp_path, digits.x_train[:300].reshape(-1, 8, 8), digits.y_train[:300] % 3, visible=visible)
+    settings = resolve(data, method, "paper", **{"epochs": 20} if method in methods_using("epochs") else {})
+    run = Run(data, settings).train(measure=False)
+    assert not additions(settings) and run.trainer.failure is None and run.validation_accuracy() > 0.5
+    assert "paper" not in presets_for(data, "mfa-hybrid")

@@ -143,6 +143,8 @@ class EvaluationPlan:
         changes |= self.changes.get(method, {})
         if self.rules_of_format_1 and "full_supervised_step" in settings_of(method):
             changes["full_supervised_step"] = False
+        if self.rules_of_format_1 and "whiten" in settings_of(method):
+            changes["whiten"] = 0
         if "device" in changes:
             changes["device"] = usable_device(changes["device"])
         return resolve(rows, method, self.preset_of(rows, method), **changes | fixed)

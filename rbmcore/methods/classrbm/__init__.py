@@ -39,18 +39,18 @@ DEFAULTS = {
 }
 
 
-def _suited_to(x: Rows) -> dict[str, Any]:
+def _suited_to(x: Rows, whiten: int) -> dict[str, Any]:
     """A rate that is stable along the rows' leading direction, and weights that tell them apart at once."""
     return {
-        "learning_rate": rounded(0.3 / leading_variance(x)),
+        "learning_rate": rounded((0.08 if whiten else 0.3) / leading_variance(x, whiten)),
         "init_std": rounded(1 / math.sqrt(x.shape[1])),
     }
 
 
 def _own_data_defaults(data: Dataset, schedule: dict[str, Any]) -> dict[str, Any]:
     if data.image_shape is None:
-        return _suited_to(data.x_train) | {"n_hidden": 50}
-    return _suited_to(data.x_train) if data.visible == "gaussian" else {}
+        return _suited_to(data.x_train, schedule["whiten"]) | {"n_hidden": 50}
+    return _suited_to(data.x_train, schedule["whiten"]) if data.visible == "gaussian" else {}
 
 
 METHODS = [

@@ -1,6 +1,6 @@
 """Luo's hybrid third-order RBM."""
 
-from rbmcore.methods.hybrid.defaults import own_data_defaults
+from rbmcore.methods.hybrid.defaults import own_data_defaults, paper_defaults
 from rbmcore.training.declarations import ESSENTIAL, FINE_TUNING, MODEL, OPTIMISER, Method, Setting, Twin
 from rbmcore.training.shared_settings import (
     BALANCE_CLASSES,
@@ -42,6 +42,10 @@ SETTINGS = (
     Setting("alpha", 0.0, "Discriminative term",
             "Not in the paper: the weight of a term that raises P(y|x) directly.",
             MODEL, (0, 1000), symbol="α", live=True, off=0),
+    Setting("adversarial", 0.0, "Adversarial step for α",
+            "Not in the paper: the discriminative term sees each row moved this far in the direction that"
+            " misleads the model most.",
+            MODEL, (0, 1e6), live=True, off=0, needs="alpha"),
     Setting("class_bias_rate", 0.0, "Class biases' rate factor",
             "Not in the paper: above 0, each class has a bias that learns at this multiple of the rate.",
             MODEL, (0, 10_000), off=0),
@@ -87,6 +91,7 @@ HYBRID = Method(
     SETTINGS,
     DEFAULTS,
     own_data_defaults=own_data_defaults,
+    paper_defaults=paper_defaults,
     pcd_defaults=PCD_DEFAULTS,
     twins={"no-irrelevant": Twin("no irrelevant units", {"n_irrelevant": 0})},
 )

@@ -79,6 +79,7 @@ class HybridRBM(BoltzmannClassifier):
     sample_visible: bool | None = None
     sample_label: bool = _DEFAULT.sample_label
     alpha: float | None = None
+    adversarial: float | None = None
     centre: bool | None = None
     centre_hidden: bool | None = None
     class_bias_rate: float | None = None

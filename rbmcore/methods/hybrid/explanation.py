@@ -100,14 +100,17 @@ def _add_terms(
         {} if told.is_persistent else symbols,  # with no vote on y⁻, the temperature has no part
     )
     if alpha:
-        slope = dense(
-            model.discriminative_gradients(chain.x[:labelled], chain.y[:labelled], temperature)["relevant"],
-            model.relevant,
-        )
+        seen, y, step = chain.x[:labelled], chain.y[:labelled], told.settings.adversarial
+        if step:
+            seen = model.adversarial(seen, y, temperature, step)
+            symbols = symbols | {r"the length of the adversarial step $\delta$": step}
+        slope = dense(model.discriminative_gradients(seen, y, temperature)["relevant"], model.relevant)
+        row = r"x + \delta" if step else "x"
         told.terms["discriminative"] = Term(
             torch.cat([alpha * temperature * slope.flatten(0, 1), torch.zeros_like(model.irrelevant)]),
-            {"relevant": rf"+ \alpha \, T {told.over_labelled} \nabla \log P_T(y \mid x)"},
+            {"relevant": rf"+ \alpha \, T {told.over_labelled} \nabla \log P_T(y \mid {row})"},
             symbols | {r"the discriminative term's weight $\alpha$": alpha},
             "Discriminative term α",
         )
         told.remark += r" The term with $\alpha$ is not in the paper."
+        told.remark += r" It sees each row moved by the $\delta$ that misleads the model most." * bool(step)

@@ -158,7 +158,9 @@ class HybridLearner(ContrastiveLearner):
         temperature, penalty = temperature_at(settings, time), self.penalty(batch, chain, settings, time)
         weight = supervised_weight(settings, len(chain.x), len(batch.y))
         penalty = Penalty(*(None if slope is None else slope.mul_(weight) for slope in penalty))
-        gradients = self.model.gradients(chain, weight * settings.alpha, temperature, len(batch.y), penalty)
+        gradients = self.model.gradients(
+            chain, weight * settings.alpha, temperature, len(batch.y), penalty, settings.adversarial
+        )
         if isinstance(class_bias := gradients.get("class_bias"), Tensor):
             class_bias.mul_(weight)
         self.centre_hidden(gradients, "irrelevant", chain.g, settings)

@@ -18,7 +18,7 @@ MARGINAL = (*NEIGHBOURS, N_COMPONENTS, REG)
 
 def _method(name: str, title: str, about: str, kind: str, *settings: Setting, **more: Any) -> Method:
     paths = f"{__name__}.learner:{kind}Learner", f"{__name__}.estimator:{kind}"
-    return Method(name, title, about, *paths, (*settings, *ROWS), **more)
+    return Method(name, title, about, *paths, (*settings, *ROWS), paper_defaults=lambda data: {}, **more)
 
 
 # fmt: off

@@ -49,6 +49,7 @@ METHODS = [
         defaults={**HYBRID.defaults, **CRITERIA},
         extends=HYBRID.name,
         own_data_defaults=_own_data_defaults,
+        paper_defaults=None,
         twins={**HYBRID.twins, "plain-hybrid": Twin("plain hybrid", {"lam": 0.0, "mu": 0.0})},
         off={"lam": 0},
         criterion="mfa",

@@ -50,6 +50,7 @@ def _method(criterion: str, title: str, about: str, graphs: tuple[Setting, ...],
         defaults=defaults | {"full_supervised_step": True},
         estimator_parameters={"criterion": criterion},
         own_data_defaults=partial(_own_data_defaults, criterion),
+        pcd_data_defaults=lambda data, settings, whiten: {},  # λ is sized for the unwhitened rate
         twins={"plain-rbm": Twin("λ = 0", {"lam": 0.0})},
         criterion=criterion,
         after_shared_epochs={"lam": 0.0, "dip": 0, "k1": 1, "k2": 0, "graph_space": "input"},
