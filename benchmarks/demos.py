@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.timing import Row
 from rbmcore import load_dataset
+from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.lessons.claims import Verdict, judge
 from rbmcore.lessons.demos import DEMOS, RUN, TWIN, Demo
 from rbmcore.live.comparison import Comparison
@@ -25,6 +26,9 @@ def outcome(demo: Demo, **changes: Any) -> list[Verdict]:
         runs[TWIN] = runs[RUN].twin_with(overrides)
     runs[RUN].measure()
     for one in runs.values():
+        if not CATALOGUE[demo.dataset].is_available():
+            yield Row(demo.title, "not run", f"run `rbmcore data fetch {demo.dataset}`")
+            continue
         one.train(measure=False).measure()
     return judge(demo.claims, {name: Frame.of(one) for name, one in runs.items()})
 

@@ -90,6 +90,18 @@ DEMOS = {
                   (RUN, "nn_relevant"), (RUN, "nn_irrelevant"), 0.2),
         ),
     ),
+    "faces": Demo(
+        "Faces and lighting",
+        "Luo's hybrid RBM on photographs, with our whitened update. The relevant units take the person and"
+        " the irrelevant ones the lighting, so anyone can be redrawn under another's lighting.",
+        "yale-b", "hybrid",
+        claims=(
+            Claim("The relevant units tell the person far better than the irrelevant ones.",
+                  (RUN, "nn_relevant"), (RUN, "nn_irrelevant"), 0.1),
+            Claim("It tells the person far better than 1-NN on the pixels, which the lighting misleads.",
+                  (RUN, "accuracy"), (RUN, "raw_accuracy"), 0.1),
+        ),
+    ),
     "no-labels": Demo(
         "No labels",
         "A plain RBM, small enough to see every unit, learns to rebuild digits.",

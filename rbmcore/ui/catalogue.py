@@ -1,5 +1,7 @@
 """A catalogue dataset on a page: the offer to download it, or its classes with samples."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
@@ -9,13 +11,13 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.data.sources import megabytes
 from rbmcore.ui.markup import heading_html, picture_html
 from rbmcore.ui.text import guarded, plain
-from rbmcore.viz.mosaic import mosaic
+from rbmcore.viz.mosaic import mosaic, tile_aspect
 
 FEW_CLASSES = 10
 
 
-def download_panel(entry: Entry) -> None:
-    """Size and terms first; nothing is fetched until the button is pressed."""
+def download_panel(entry: Entry, then: Callable[[], object] = lambda: None) -> None:
+    """Size and terms first; nothing is fetched until the button is pressed. `then` follows a download."""
     source = entry.source
     if source is None or not (files := download.needed(source)):
         return
@@ -41,6 +43,7 @@ def download_panel(entry: Entry) -> None:
                     place.empty()
                 if replacing:
                     st.cache_resource.clear()  # the rows of the old files may be loaded
+                then()
                 st.rerun()
         with st.expander("No connection here?"):
             st.markdown(f"On another machine, {plain(source.by_hand(files))}. Then reload this page.")
@@ -64,7 +67,7 @@ def classes(data: Dataset, draw: int) -> None:
     rng = np.random.default_rng(draw)
     train, test = (np.bincount(y, minlength=data.n_classes) for y in (data.y_train, data.y_test))
     lines = 3 if data.n_classes <= FEW_CLASSES else 2
-    columns = 2 if data.visible == "gaussian" else 4  # NORB's stereo pairs are twice as wide
+    columns = 2 if (tile_aspect(data, signed=False) or 1) > 1.5 else 4  # a stereo pair is twice as wide
     cards = []
     for label, name in enumerate(data.class_names):
         rows = rng.permutation(np.flatnonzero(data.y_train == label))[: lines * columns]

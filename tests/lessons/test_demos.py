@@ -7,6 +7,7 @@ from rbmcore import load_dataset
 from rbmcore.lessons.demos import DEMOS, OPENING
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
+from tests.data.stand_ins import write_yale
 
 SHORTENED = {
     "both": {"n_train": 1000, "epochs": 36, "dip": 8, "n_relevant": 15},
@@ -15,14 +16,18 @@ SHORTENED = {
     "lambda": {"epochs": 12, "dip": 8, "n_hidden": 100},
     "mu": {"n_train": 1000, "epochs": 20, "dip": 6, "n_relevant": 8},
     "clutter": {"epochs": 25},
+    "faces": {"epochs": 10, "finetune_epochs": 2},
     "no-labels": {"epochs": 10},
     "drawing": {"n_train": 600, "batch_size": 30, "epochs": 25, "n_relevant": 10, "n_irrelevant": 50},
     "few-labels": {"epochs": 12, "n_relevant": 10, "n_irrelevant": 100},
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*not the published file")
 @pytest.mark.parametrize("name", DEMOS)
 def test_what_a_demo_claims_really_happens(name):
+    if DEMOS[name].dataset == "yale-b":
+        write_yale()
     verdicts = outcome(DEMOS[name], **SHORTENED[name])
     assert verdicts and [verdict for verdict in verdicts if not verdict.holds] == []
 

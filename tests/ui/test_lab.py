@@ -1,10 +1,14 @@
+import hashlib
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from rbmcore import load_dataset
+from rbmcore.data import sources
+from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.lessons.demos import DEMOS
 from rbmcore.paths import app_dir, page_path
 from rbmcore.stage.lab_view import TITLES
@@ -17,6 +21,7 @@ from rbmcore.ui.lab_config import LabConfig
 from rbmcore.ui.session import registry
 from rbmcore.ui.shell import PAGES
 from rbmcore.ui.visitor import COOKIE
+from tests.data.stand_ins import mirror, write_yale
 from tests.visiting import keyed, on_stage, visit
 
 
@@ -153,7 +158,7 @@ def test_the_bare_address_opens_the_demo_and_released_links_keep_their_meaning()
 def test_one_click_plays_each_demo_and_a_second_does_no_harm():
     app = open_lab()
     app.session_state["speed"] = 0.25
-    for demo in DEMOS.values():
+    for demo in (demo for demo in DEMOS.values() if CATALOGUE[demo.dataset].is_available()):
         title, config, view = demo.title, LabConfig.of_demo(demo), demo.view
         runs = [live_of(next(b for b in app.button if b.label == title).click().run()) for _ in range(2)]
         assert_clean(app)
@@ -164,6 +169,25 @@ def test_one_click_plays_each_demo_and_a_second_does_no_harm():
             bool(config.twin or demo.vary),
         )
     runs[0].stop()
+
+
+def test_a_demo_shows_its_terms_and_plays_once_its_dataset_is_downloaded(tmp_path, monkeypatch):
+    write_yale(path := tmp_path / "yale-b" / "YaleB_32x32.mat")
+    file = sources.RemoteFile(path.name, path.stat().st_size, hashlib.sha256(path.read_bytes()).hexdigest())
+    entry = replace(CATALOGUE["yale-b"], source=replace(sources.YALE_B, files=(file,)))
+    monkeypatch.setitem(CATALOGUE, "yale-b", entry)
+    app = open_lab()
+    app.session_state["speed"] = 0.25
+    with mirror(tmp_path) as server:
+        monkeypatch.setenv("RBMCORE_MIRROR", f"{server.url}/good")
+        next(button for button in app.button if button.label == "Faces and lighting").click().run()
+        assert any("Free for research" in text.value for text in app.markdown)
+        assert not (server.requested or app.error or app.warning or live_of(app).playing)
+        app.button(key="download").click().run()
+    assert_clean(app)
+    assert live_of(app).playing and live_of(app).data.name == "yale-b"
+    assert not [button for button in app.button if button.key == "download"]
+    live_of(app).stop()
 
 
 def test_a_second_tab_shows_the_runs_present_settings_and_leaves_it_playing(monkeypatch):
