@@ -6,7 +6,7 @@ from rbmcore.ui import disk_space, session
 from rbmcore.ui.experiments.repeating import repeat_runs_button
 from rbmcore.ui.mosaic_controls import mosaic_switch
 from rbmcore.ui.runs import one_run, run_list
-from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, branch_dialog, has_epochs
+from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, branch_dialog
 from rbmcore.ui.runs.rewinding import epoch_slider
 from rbmcore.ui.shell import enter
 from rbmcore.viz.snapshots import has_class_units
@@ -36,7 +36,7 @@ else:
     data = run_list.data_of(saved)
     replay, epoch = False, saved.epoch
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        if has_epochs(saved.settings):
+        if saved.settings.has_epochs:
             replay = st.button(
                 "Replay", icon=":material/replay:", help="Watch the filters form, from the start."
             )

@@ -108,7 +108,7 @@ def command(
         typer.Option(metavar="STEP:KEY=VALUE", help="Change a setting after that many batches. Repeatable."),
     ] = None,
     stop_at: Annotated[
-        int | None, typer.Option(min=0, metavar="STEP", help="Stop after that many batches of the plan.")
+        int | None, typer.Option(min=0, metavar="STEP", help="Stop after that many batches in all.")
     ] = None,
     seed: SeedOption = None,
     name: Annotated[str, typer.Option(help="A name for the saved run.")] = "",

@@ -131,7 +131,7 @@ class LabView:
             return [accuracy, curves.reconstruction_chart(frame)]
         if self.name == SAMPLES:
             return [accuracy, curves.likelihood_chart(frame)]
-        if self.name == MAP or "epochs" not in frame.settings.used():  # linear filters all have norm 1
+        if self.name == MAP or not frame.settings.has_epochs:  # linear filters all have norm 1
             return [accuracy, curves.scatter_chart(frame)]
         if self.name == TWIN_VIEW and any(twin.last("nn_irrelevant") for twin in frame.twins.values()):
             return [accuracy, curves.irrelevant_chart(frame)]

@@ -98,7 +98,7 @@ class RunGroup:
             else:  # the run has stepped back from a failure, so the twin replays it from the start
                 self.twins[label] = self._start(label, self._overrides[label])
         self._share_epochs()
-        if self.run.trainer.done:  # ending a plan early may have put the best weights back
+        if self.run.trainer.done:  # ending a run early may have put the best weights back
             self.measure()
 
     @property

@@ -79,7 +79,7 @@ class Learner(ABC):
         return settings.epochs
 
     def further(self, settings: Settings, epochs: int) -> dict[str, Any]:
-        """The changes that add `epochs` to the plan; none if the method cannot go on."""
+        """The changes that lengthen the run by `epochs`; none if the method cannot go on."""
         return {"epochs": settings.epochs + epochs}
 
     def changed(self, names: set[str], settings: Settings, time: float) -> None:  # noqa: B027

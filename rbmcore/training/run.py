@@ -147,7 +147,7 @@ class Run:
     def train(
         self, until: float = math.inf, *, measure: bool = True, callbacks: Iterable[Callback] = ()
     ) -> "Run":
-        """Train to the end of the plan, or of epoch `until`, measuring every epoch unless told not to."""
+        """Train to the planned end, or to the end of epoch `until`. By default each epoch is measured."""
         if measure and not self.is_measured:
             self.measure()
         self.trainer.train(until, [self._note_epoch, *[self.measure] * measure, *callbacks])

@@ -55,6 +55,11 @@ class Settings(_Fields):
         """The values that the method reads, in the table's order."""
         return {name: getattr(self, name) for name in settings_of(self.method)}
 
+    @property
+    def has_epochs(self) -> bool:
+        """Whether the method trains over epochs. A linear method is solved in one step instead."""
+        return "epochs" in settings_of(self.method)
+
     def difference(self, other: "Settings") -> dict[str, Any]:
         """The used values of these settings that `other` does not share."""
         return {name: value for name, value in self.used().items() if value != getattr(other, name)}

@@ -34,7 +34,7 @@ def trained_part(
 ) -> tuple[Settings, list[Event]]:
     """The settings of the first batch, and the later changes that had a part in a run of `step` batches.
 
-    A change after the last batch counts only if it cut the plan short at that `epoch`, or if the run
+    A change after the last batch counts only if it cut the run short at that `epoch`, or if the run
     failed with it.
     """
     kept, now = [], initial

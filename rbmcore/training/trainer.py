@@ -90,7 +90,7 @@ class Trainer:
         return self.batches.labelled(self.step)
 
     def advance(self, batches: int = 1, callbacks: Iterable[Callback] = ()) -> None:
-        """Train on that many batches, or as many as the plan has left. This is the only training loop."""
+        """Train on that many batches, or until the planned end. This is the only training loop."""
         for _ in work.steps(range(batches)):
             if self.done:
                 return
@@ -107,7 +107,7 @@ class Trainer:
                 callback()
 
     def train(self, until: float = math.inf, callbacks: Iterable[Callback] = ()) -> None:
-        """Train to the end of the plan, or of epoch `until`."""
+        """Train to the last planned epoch, or to the end of epoch `until`."""
         while not self.done and self.epoch < until:
             self.advance(self.batches_left_in_epoch, callbacks)
 
@@ -132,7 +132,7 @@ class Trainer:
         self.learner.changed(set(made), wanted, self.epoch)
 
     def further(self, epochs: int) -> dict[str, Any]:
-        """The changes that add `epochs` to the plan, or to the present epoch if the plan was cut shorter."""
+        """The changes that train `epochs` beyond the planned end, or beyond now if that is later."""
         overshoot = max(math.ceil(self.epoch) - self.planned_epochs, 0)
         return self.learner.further(self.settings, epochs + overshoot)
 

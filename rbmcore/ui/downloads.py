@@ -8,9 +8,9 @@ from functools import partial
 import streamlit as st
 from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rbmcore.live.scheduler import scheduler
+from rbmcore.ui.closed_tabs import session_id
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.working import BAR_SECONDS, FREE_SECONDS, working
 from rbmcore.viz.exports.menu import Export, file_stem
@@ -57,8 +57,7 @@ class Downloads:
 
 
 def _downloads() -> Downloads:
-    context = get_script_run_ctx()
-    tab = context.session_id if context else ""
+    tab = session_id()
     new = Downloads(lambda: not runtime.exists() or runtime.get_instance().is_active_session(tab))
     return st.session_state.setdefault("downloads", new)
 

@@ -30,7 +30,7 @@ FAR_BEHIND = 0.2
 """An accuracy this far below the best is a failure, which would flatten the others on a chart."""
 
 
-class Results(NamedTuple):
+class SweepResults(NamedTuple):
     """What the charts of a sweep are drawn from."""
 
     plan: Plan
@@ -85,7 +85,7 @@ def _places(plan: Plan, axis: Axis, trials: Sequence[Trial]) -> list[Any]:
     return values if _is_continuous(plan, axis) else [*map(axis.values.index, values)]
 
 
-def colour_axis(results: Results) -> dict[str, Any]:
+def colour_axis(results: SweepResults) -> dict[str, Any]:
     """One hue. All that ties with the best has the best's colour, and small differences stay faint.
 
     The worst tenth may lie below the scale, so that a few failures do not take all the colours.
@@ -109,7 +109,9 @@ def _depth(colours: Mapping[str, Any], value: float) -> float:
     return float(np.interp(value, [colours["cmin"], colours["cmax"]], [0, 1]))
 
 
-def _unscored(results: Results, trials: Sequence[Trial], x: Sequence[Any], y: Sequence[Any]) -> go.Scatter:
+def _unscored(
+    results: SweepResults, trials: Sequence[Trial], x: Sequence[Any], y: Sequence[Any]
+) -> go.Scatter:
     """Small dots for pruned trials, and crosses for those that diverged."""
     marker = {
         "symbol": ["circle" if trial.state == PRUNED else "x" for trial in trials],
@@ -119,13 +121,13 @@ def _unscored(results: Results, trials: Sequence[Trial], x: Sequence[Any], y: Se
     return go.Scatter(x=x, y=y, mode="markers", marker=marker, cliponaxis=False, **results.tips(trials))
 
 
-def _key(results: Results) -> str:
+def _key(results: SweepResults) -> str:
     states = {trial.state for trial in results.trials if trial.score is None}
     others = ", small dots were pruned" * (PRUNED in states) + ", ✕ failed" * bool(states - {PRUNED})
     return f"{BEST} is the best, {TIES} ties with it{others}."
 
 
-def heat_map(results: Results) -> Chart:
+def heat_map(results: SweepResults) -> Chart:
     """TPE's trials over a range lie on no grid, so they are dots."""
     plan, scored, colours = results.plan, results.standings.trials, colour_axis(results)
     across, down = sorted(plan.axes, key=lambda axis: -len(axis.values))
@@ -155,7 +157,7 @@ def heat_map(results: Results) -> Chart:
     return _chart(plan, f"{_key(results)} Ties share one colour. Click a trial.", figure)
 
 
-def _baseline_lines(results: Results) -> list[tuple[str, float, str]]:
+def _baseline_lines(results: SweepResults) -> list[tuple[str, float, str]]:
     """The title, score and colour of each baseline that has a score."""
     found = [(title, one) for title, one in results.baselines.items() if one.score is not None]
     return [(title, results.shown(one), _baseline_colour(title)) for title, one in found]
@@ -175,7 +177,7 @@ def _has_failed(plan: Plan, trial: Trial, best: Trial) -> bool:
     return plan.metric.is_percent and (best.score or 0) - (trial.score or 0) > FAR_BEHIND
 
 
-def profile(results: Results) -> Chart:
+def profile(results: SweepResults) -> Chart:
     """The score against the one swept setting."""
     plan, (axis,) = results.plan, results.plan.axes
     scored = sorted(results.standings.trials, key=lambda trial: trial.params[axis.name])
@@ -228,7 +230,7 @@ def _heights(plan: Plan, axis: Axis, values: Sequence[Any]) -> list[float]:
     return [(place - low) / (high - low) for place in places]
 
 
-def parallel(results: Results) -> Chart:
+def parallel(results: SweepResults) -> Chart:
     """Drawn as plain lines, since Plotly's own parallel coordinates have no hover and report no clicks."""
     plan, colours = results.plan, colour_axis(results)
     scored = results.standings.trials[:MAX_LINES][::-1]  # the best are drawn last, on top
@@ -273,7 +275,7 @@ def parallel(results: Results) -> Chart:
     )
 
 
-def ranking(results: Results) -> Chart:
+def ranking(results: SweepResults) -> Chart:
     """A row a trial, with a dot for each repeat: for a few trials that lie on no grid."""
     plan, trials = results.plan, ranked(results.trials)
     rows = [(f"{results.mark(t)} {describe(plan, t.params)}".strip(), t, MODEL) for t in trials]
@@ -316,7 +318,7 @@ def ranking(results: Results) -> Chart:
     return _chart(plan, f"{_key(results)} A small dot is a seed. Click a trial.", figure)
 
 
-def overview(results: Results) -> Chart:
+def overview(results: SweepResults) -> Chart:
     return (
         ranking if results.plan.only else {1: profile, 2: heat_map}.get(len(results.plan.axes), parallel)
     )(results)
@@ -345,7 +347,7 @@ def learning_curves(
     return lines
 
 
-def learning_chart(results: Results) -> Chart:
+def learning_chart(results: SweepResults) -> Chart:
     curves = learning_curves(results.plan, results.trials, results.selected, results.baselines)
     title = f"Accuracy while training, on up to {SCORED_ROWS:,} rows"
     return Chart(title, f"Bands: {spread_words(results.plan)}.", overlay(curves, percent=True))

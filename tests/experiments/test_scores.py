@@ -17,7 +17,7 @@ from rbmcore.models.likelihood import pseudo_likelihood
 from rbmcore.store import RunStore
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
-from rbmcore.viz.sweep_charts import Results, overview
+from rbmcore.viz.sweep_charts import SweepResults, overview
 from tests.saved_runs import tiny
 
 
@@ -56,7 +56,7 @@ def test_the_score_ranks_is_stored_and_is_shown_in_its_unit(cli, monkeypatch, da
     figure, out = f"{best.score * (100 if unit == '%' else 1):.2f}", cli("sweep", "show", sweep.id).out
     assert f"{figure} ±" in out and "discriminative term (alpha=100)" in out
     assert f"{figure} {unit}" in cli("sweep", "list").out
-    results = Results(plan, trials, standings(plan, trials), sweep.baselines(), best)
+    results = SweepResults(plan, trials, standings(plan, trials), sweep.baselines(), best)
     assert f"{figure} {unit}" in overview(results).figure.to_json()
 
 

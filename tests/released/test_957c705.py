@@ -12,7 +12,7 @@ import torch
 from rbmcore import load_dataset, load_model
 from rbmcore.data.scaling import scale_rows
 from rbmcore.data.storage import open_dataset
-from rbmcore.experiments.reproduction.plan import Job
+from rbmcore.experiments.reproduction.experiment import Job
 from rbmcore.experiments.reproduction.results import Results
 from rbmcore.experiments.reproduction.runner import Runner, plan_work
 from rbmcore.experiments.sweeps.models import keep_trial

@@ -6,6 +6,7 @@ The paper's algorithm and our additions to it never share a column.
 from dataclasses import replace
 
 from rbmcore.experiments.reproduction import luo_mnist
+from rbmcore.experiments.reproduction.experiment import Cell, Experiment, PaperClaim, ResultsTable
 from rbmcore.experiments.reproduction.luo_jobs import (
     GENERATIVE,
     NO_FINE_TUNING,
@@ -16,7 +17,6 @@ from rbmcore.experiments.reproduction.luo_jobs import (
     error_cell,
     hybrid_job,
 )
-from rbmcore.experiments.reproduction.plan import Cell, Claim, Experiment, Table
 
 
 def _caltech101() -> Experiment:
@@ -35,11 +35,13 @@ def _caltech101() -> Experiment:
         "Luo",
         jobs,
         tables=(
-            Table("Test error", "In percent, trained on the training and validation rows together.", errors),
-            Table("Other models", "Test error in percent, as Luo cites it.", (marlin,)),
+            ResultsTable(
+                "Test error", "In percent, trained on the training and validation rows together.", errors
+            ),
+            ResultsTable("Other models", "Test error in percent, as Luo cites it.", (marlin,)),
         ),
         claims=tuple(
-            Claim(f"R50IR500 beats Marlin's result ({how}).", ((cell, marlin),))
+            PaperClaim(f"R50IR500 beats Marlin's result ({how}).", ((cell, marlin),))
             for cell, how in zip(errors, ("Luo's settings", OURS.lower()), strict=True)
         ),
         notes=(
@@ -78,12 +80,12 @@ def _norb() -> Experiment:
         "Luo",
         tuple(replace(job, quick={**(job.quick or {}), **small}) for job in jobs),
         tables=(
-            Table("Test error", "In percent, on objects that training never saw.", errors),
-            Table("Other models", "Test error in percent, as Luo cites it.", tuple(others.values())),
-            Table("Parameters used at test time", "Only the relevant units classify.", (size,)),
+            ResultsTable("Test error", "In percent, on objects that training never saw.", errors),
+            ResultsTable("Other models", "Test error in percent, as Luo cites it.", tuple(others.values())),
+            ResultsTable("Parameters used at test time", "Only the relevant units classify.", (size,)),
         ),
         claims=(
-            Claim(
+            PaperClaim(
                 "R100IR6000 beats the SVM, k-NN and the DBM.",
                 tuple((errors[0], others[name]) for name in ("SVM", "k-NN", "DBM")),
             ),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rbmcore.experiments.reproduction.plan import Cell, Job
+from rbmcore.experiments.reproduction.experiment import Cell, Job
 
 if TYPE_CHECKING:
     from rbmcore.training.run import Run

@@ -3,6 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rbmcore.experiments.reproduction.experiment import (
+    Cell,
+    CurvesFigure,
+    Experiment,
+    FigureLine,
+    FiltersFigure,
+    Job,
+    PaperClaim,
+    ResultsTable,
+)
 from rbmcore.experiments.reproduction.luo_jobs import (
     GENERATIVE,
     NO_FINE_TUNING,
@@ -17,7 +27,6 @@ from rbmcore.experiments.reproduction.luo_jobs import (
     measure,
     measure_with_filters,
 )
-from rbmcore.experiments.reproduction.plan import Cell, Claim, Curves, Experiment, Filters, Job, Line, Table
 from rbmcore.experiments.reproduction.svm import score_svm
 
 
@@ -89,13 +98,15 @@ def full() -> Experiment:
     )
     norm = {(cell.row, cell.column): cell for cell in norms}
 
-    def figure_5(column: str, job: str, controls: Mapping[str, str]) -> Curves:
+    def figure_5(column: str, job: str, controls: Mapping[str, str]) -> CurvesFigure:
         lines = (
-            Line("R100IR400, relevant", job, "relevant_norms"),
-            Line("R100IR400, irrelevant", job, "irrelevant_norms", relevant=False),
-            *(Line(label, key, "relevant_norms", control=True) for label, key in controls.items()),
+            FigureLine("R100IR400, relevant", job, "relevant_norms"),
+            FigureLine("R100IR400, irrelevant", job, "irrelevant_norms", relevant=False),
+            *(FigureLine(label, key, "relevant_norms", control=True) for label, key in controls.items()),
         )
-        return Curves(f"Figure 5: {column}", "The units' mean norm as training goes on.", "Mean norm", lines)
+        return CurvesFigure(
+            f"Figure 5: {column}", "The units' mean norm as training goes on.", "Mean norm", lines
+        )
 
     return Experiment(
         "luo-mnist",
@@ -103,41 +114,43 @@ def full() -> Experiment:
         "Luo",
         jobs,
         tables=(
-            Table("Table 1: test error", "In percent, trained on all 60,000 rows.", errors),
-            Table("Table 1: other models", "Test error in percent.", tuple(others.values())),
-            Table("Table 1: parameters used at test time", "Only the relevant units classify.", sizes),
-            Table("Norms", "The relevant units' mean norm after the generative epochs.", norms),
+            ResultsTable("Table 1: test error", "In percent, trained on all 60,000 rows.", errors),
+            ResultsTable("Table 1: other models", "Test error in percent.", tuple(others.values())),
+            ResultsTable("Table 1: parameters used at test time", "Only the relevant units classify.", sizes),
+            ResultsTable("Norms", "The relevant units' mean norm after the generative epochs.", norms),
         ),
         figures=(
-            Filters("Figure 2", "100 irrelevant units of R100IR400.", "best", "irrelevant", relevant=False),
-            Filters("Figure 3", "The units of the digit 0 in R100IR400.", "best", "class_0"),
-            Filters("Figure 4", "100 units of the digit 0 in R140IR0.", "best-r140", "class_0"),
+            FiltersFigure(
+                "Figure 2", "100 irrelevant units of R100IR400.", "best", "irrelevant", relevant=False
+            ),
+            FiltersFigure("Figure 3", "The units of the digit 0 in R100IR400.", "best", "class_0"),
+            FiltersFigure("Figure 4", "100 units of the digit 0 in R140IR0.", "best-r140", "class_0"),
             figure_5(OURS, "best", {"R100IR0": "best-twin"}),
             figure_5(settings, "paper", {"R140IR0": "paper-r140"}),
         ),
         claims=(
-            Claim(
+            PaperClaim(
                 "R100IR400 makes fewer errors than R140IR0, which has as many parameters.",
                 tuple((error[hybrid, column], error[third_order, column]) for column in (settings, OURS)),
             ),
-            Claim(
+            PaperClaim(
                 "Irrelevant units keep the relevant units' norms small.",
                 ((norm[hybrid, OURS], norm["R100IR0", OURS]),),
             ),
-            Claim(
+            PaperClaim(
                 "Fine-tuning lowers the error.",
                 tuple(
                     (error[fine_tuned, column], error[hybrid, column]) for column in (settings, tuned, OURS)
                 ),
             ),
             *(
-                Claim(
+                PaperClaim(
                     f"Trained generatively, R100IR400 beats the SVM and the DBN ({how}).",
                     tuple((error[hybrid, column], others[name]) for name in ("SVM", "DBN")),
                 )
                 for column, how in ((settings, settings), (OURS, OURS.lower()))
             ),
-            Claim(
+            PaperClaim(
                 "R100IR400 uses the fewest parameters at test time.",
                 tuple((sizes[0], cell) for cell in sizes[1:]),
             ),
@@ -173,9 +186,9 @@ def subset() -> Experiment:
     error = {key: error_cell(row, "Test error", key) for key, (row, _) in models.items()}
     norm = {key: Cell(row, "Norm", key, "relevant_norm", "number") for key, (row, _) in models.items()}
     lines = (
-        Line("R100IR400, relevant", "r100-ir400", "relevant_norms"),
-        Line("R100IR400, irrelevant", "r100-ir400", "irrelevant_norms", relevant=False),
-        Line("R100IR0", "r100-ir0", "relevant_norms", control=True),
+        FigureLine("R100IR400, relevant", "r100-ir400", "relevant_norms"),
+        FigureLine("R100IR400, irrelevant", "r100-ir400", "irrelevant_norms", relevant=False),
+        FigureLine("R100IR0", "r100-ir0", "relevant_norms", control=True),
     )
     return Experiment(
         "luo-mnist-10k",
@@ -192,20 +205,22 @@ def subset() -> Experiment:
             for key, (_, changes) in models.items()
         ),
         tables=(
-            Table("Test error", "In percent, after 50 epochs on 10,000 rows.", tuple(error.values())),
-            Table("Norms", "The relevant units' mean norm at the end.", tuple(norm.values())),
+            ResultsTable("Test error", "In percent, after 50 epochs on 10,000 rows.", tuple(error.values())),
+            ResultsTable("Norms", "The relevant units' mean norm at the end.", tuple(norm.values())),
         ),
         figures=(
-            Filters(
+            FiltersFigure(
                 "Figure 2", "100 irrelevant units of R100IR400.", "r100-ir400", "irrelevant", relevant=False
             ),
-            Filters("Figure 3", "The units of the digit 0 in R100IR400.", "r100-ir400", "class_0"),
-            Filters("Figure 4", "100 units of the digit 0 in R140IR0.", "r140-ir0", "class_0"),
-            Curves("Figure 5", "The units' mean norm as training goes on.", "Mean norm", lines),
+            FiltersFigure("Figure 3", "The units of the digit 0 in R100IR400.", "r100-ir400", "class_0"),
+            FiltersFigure("Figure 4", "100 units of the digit 0 in R140IR0.", "r140-ir0", "class_0"),
+            CurvesFigure("Figure 5", "The units' mean norm as training goes on.", "Mean norm", lines),
         ),
         claims=(
-            Claim("R100IR400 makes fewer errors than R140IR0.", ((error["r100-ir400"], error["r140-ir0"]),)),
-            Claim(
+            PaperClaim(
+                "R100IR400 makes fewer errors than R140IR0.", ((error["r100-ir400"], error["r140-ir0"]),)
+            ),
+            PaperClaim(
                 "Irrelevant units keep the relevant units' norms small.",
                 ((norm["r100-ir400"], norm["r100-ir0"]),),
             ),

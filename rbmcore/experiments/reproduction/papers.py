@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rbmcore.errors import InputError
 from rbmcore.experiments.reproduction import luo, xie
-from rbmcore.experiments.reproduction.plan import Experiment
+from rbmcore.experiments.reproduction.experiment import Experiment
 
 EXPERIMENTS = {experiment.name: experiment for experiment in (*xie.EXPERIMENTS, *luo.EXPERIMENTS)}
 CITATIONS = {

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from rbmcore.experiments.reproduction.plan import Experiment, Table
-from rbmcore.experiments.reproduction.scores import Records, Score, grid, runs_of, score, verdict
+from rbmcore.experiments.reproduction.experiment import Experiment, ResultsTable
+from rbmcore.experiments.reproduction.scores import CellScore, Records, grid, runs_of, score, verdict
 
 
-def _text(found: Score | None) -> str:
+def _text(found: CellScore | None) -> str:
     if found is None:
         return ""
     return found.ours + (f" ({found.published})" if found.published else "")
 
 
-def _markdown_table(table: Table, records: Records) -> str:
+def _markdown_table(table: ResultsTable, records: Records) -> str:
     columns, rows = grid(table, records)
     lines = [["", *columns], *([row, *map(_text, scores)] for row, scores in rows.items())]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]

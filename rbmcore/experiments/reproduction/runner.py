@@ -12,7 +12,7 @@ from rbmcore.data.catalogue import CATALOGUE, load_dataset
 from rbmcore.data.dataset import Dataset
 from rbmcore.errors import InputError
 from rbmcore.experiments.reproduction import provenance
-from rbmcore.experiments.reproduction.plan import Job
+from rbmcore.experiments.reproduction.experiment import Job
 from rbmcore.experiments.reproduction.results import Record, Results
 from rbmcore.records import NewerFormatError, check_format
 from rbmcore.store.files import pack, unpack, write_whole

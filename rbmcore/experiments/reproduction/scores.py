@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rbmcore.experiments.reproduction.plan import Cell, Claim, Table
+from rbmcore.experiments.reproduction.experiment import Cell, PaperClaim, ResultsTable
 from rbmcore.experiments.reproduction.results import Record
 
 Records = Mapping[tuple[str, int], Record]
@@ -20,7 +20,7 @@ def format_number(cell: Cell, number: float) -> str:
 
 
 @dataclass(frozen=True)
-class Score:
+class CellScore:
     """A cell's figure for each seed that was run, in the cell's unit."""
 
     cell: Cell
@@ -53,18 +53,18 @@ class Score:
         return "" if self.cell.published is None else format_number(self.cell, self.cell.published)
 
 
-def score(cell: Cell, records: Records) -> Score:
+def score(cell: Cell, records: Records) -> CellScore:
     offset, factor = {"accuracy": (0, 100), "error": (100, -100)}.get(cell.unit, (0, 1))
     values = {run.seed: run.values.get(cell.value) for run in runs_of(cell.job, records)}
     numbers = {seed: value for seed, value in values.items() if isinstance(value, int | float)}
     failures = sum("failure" in run.values for run in runs_of(cell.job, records))
-    return Score(cell, {seed: offset + factor * value for seed, value in numbers.items()}, failures)
+    return CellScore(cell, {seed: offset + factor * value for seed, value in numbers.items()}, failures)
 
 
-def grid(table: Table, records: Records) -> tuple[list[str], dict[str, list[Score | None]]]:
+def grid(table: ResultsTable, records: Records) -> tuple[list[str], dict[str, list[CellScore | None]]]:
     """The column names, and each row's scores. None marks a place that has no cell."""
     columns = list(dict.fromkeys(cell.column for cell in table.cells))
-    rows: dict[str, list[Score | None]] = {cell.row: [None] * len(columns) for cell in table.cells}
+    rows: dict[str, list[CellScore | None]] = {cell.row: [None] * len(columns) for cell in table.cells}
     for cell in table.cells:
         rows[cell.row][columns.index(cell.column)] = score(cell, records)
     return columns, rows
@@ -74,7 +74,7 @@ def _figure(cell: Cell, records: Records) -> float | None:
     return score(cell, records).mean if cell.job else cell.published
 
 
-def verdict(claim: Claim, records: Records) -> tuple[bool | None, str]:
+def verdict(claim: PaperClaim, records: Records) -> tuple[bool | None, str]:
     """Whether the claim held in every comparison that was run (None if none was), and that in words."""
     margins = []
     for better, worse in claim.pairs:

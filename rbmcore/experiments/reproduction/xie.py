@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from rbmcore.experiments.reproduction.plan import Cell, Claim, Experiment, Job, Table
+from rbmcore.experiments.reproduction.experiment import Cell, Experiment, Job, PaperClaim, ResultsTable
 
 LINEAR = {"PCA": "pca", "FDA": "fda", "MFA": "mfa", "hkMFA": "hkmfa"}
 REGULARISED = {"FDA-RBM": "fda-rbm", "MFA-RBM": "mfa-rbm", "hkMFA-RBM": "hkmfa-rbm"}
@@ -84,14 +84,14 @@ def _cells(
     return cells
 
 
-def _claims(cells: Mapping[tuple[str, int], Cell]) -> tuple[Claim, ...]:
-    def claim(text: str, twins: Mapping[str, str]) -> Claim:
+def _claims(cells: Mapping[tuple[str, int], Cell]) -> tuple[PaperClaim, ...]:
+    def claim(text: str, twins: Mapping[str, str]) -> PaperClaim:
         pairs = [
             (cell, cells[twins[row], size])
             for (row, size), cell in cells.items()
             if (twins.get(row), size) in cells
         ]
-        return Claim(text, tuple(pairs))
+        return PaperClaim(text, tuple(pairs))
 
     return (
         claim("Each regularised RBM beats the plain RBM.", dict.fromkeys(REGULARISED, "RBM")),
@@ -119,10 +119,10 @@ def _experiment(
         "Xie",
         _jobs(dataset, dimensions, len(published["PCA"]), headline) + tuple(more.values()),
         (
-            Table(
+            ResultsTable(
                 "The paper's methods", "1-NN test accuracy (%) by number of features.", tuple(cells.values())
             ),
-            Table("Beyond the paper", "1-NN test accuracy (%) with the preset named best.", beyond),
+            ResultsTable("Beyond the paper", "1-NN test accuracy (%) with the preset named best.", beyond),
         ),
         claims=_claims(cells),
         notes=notes,

@@ -10,12 +10,11 @@ from rbmcore.experiments.evaluation.plan import COMPARED_SCORES, MAX_REPEATS, TI
 from rbmcore.experiments.evaluation.rivals import RIVALS
 from rbmcore.experiments.evaluation.stored import Evaluation
 from rbmcore.experiments.scores import SCORES
-from rbmcore.experiments.workers import local_cores
 from rbmcore.records import validated
 from rbmcore.training.class_balance import usual_score
 from rbmcore.training.methods import DEFAULT_METHOD, METHODS, SWEPT_METHOD
 from rbmcore.training.presets import DEFAULT, presets_for
-from rbmcore.ui.datasets import choices, open_data
+from rbmcore.ui.datasets import open_data
 from rbmcore.ui.experiments import control
 from rbmcore.ui.experiments.draft import SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
@@ -26,9 +25,7 @@ from rbmcore.ui.visitor import visitor_home
 def _splits(draft: SweepDraft) -> tuple[str, str, int]:
     """Draw the Data column. Return the dataset's key, the label budgets as text, and the repeats."""
     st.html(heading_html("1. Data", "Every method gets the same rows."))
-    key = draft.select("dataset", "Dataset", choices())
-    if key != draft.entries.get("dataset", key):
-        st.warning("The dataset that you had picked is no longer here. Check the one above.")
+    key = draft.dataset()
     about = "Such as 100, 1000, all. The other rows go unlabelled to the methods that can use them."
     labels = draft.text("labels", "Budgets of labels", "all", help=about)
     about = "Each repeat has a new seed, and new test rows unless the dataset came with its own."
@@ -56,9 +53,7 @@ def _rivals(draft: SweepDraft, key: str) -> tuple[list[str], str, int]:
     about = "The score that tunes the rivals and ranks all methods. Balanced weights classes equally."
     titles = {name: SCORES[name].title for name in COMPARED_SCORES}
     score = draft.select("score", "Compare by", titles, usual_score(open_data(key)), help=about)
-    on_cluster, cores = control.scheduler() is not None, local_cores()
-    about = "This server's cluster does the training." if on_cluster else "Processes to run, one a core."
-    return rivals, score, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
+    return rivals, score, draft.workers()
 
 
 @st.cache_data(max_entries=64, show_spinner="Checking the methods and the data")

@@ -9,9 +9,12 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.errors import InputError
+from rbmcore.experiments.workers import local_cores
 from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.settings import SETTINGS, as_text, settings_of
 from rbmcore.ui import session
+from rbmcore.ui.datasets import choices
+from rbmcore.ui.experiments import control
 from rbmcore.ui.widgets import controlled
 
 FORM_PREFIX = "new."
@@ -116,6 +119,19 @@ class SweepDraft:
         if not 1 <= value <= most:
             self.faults.append(f"{label} must be from 1 to {most}, not {value}.")
         return min(max(value, 1), most)
+
+    def dataset(self) -> str:
+        """Draw the Dataset box, and return the key of the chosen dataset."""
+        key = self.select("dataset", "Dataset", choices())
+        if key != self.entries.get("dataset", key):
+            st.warning("The dataset that you had picked is no longer here. Check the one above.")
+        return key
+
+    def workers(self) -> int:
+        """Draw the Workers box. It is disabled if the server trains on a cluster."""
+        on_cluster, cores = control.scheduler() is not None, local_cores()
+        about = "This server's cluster does the training." if on_cluster else "Processes to run, one a core."
+        return self.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
 
     def toggle(self, name: str, label: str, **more: Any) -> bool:
         """A switch that starts on."""

@@ -15,7 +15,7 @@ from rbmcore.viz.inspection import class_bars, unit_norm_chart
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.palette import GROUP_COLOURS, MODEL
 from rbmcore.viz.sheets import sheet
-from rbmcore.viz.units import UnitPainter
+from rbmcore.viz.units import UnitPainter, unit_name
 
 STRIPS, LINES, EXCITING = 30, 8, 8
 COLOURS = GROUP_COLOURS | {"": MODEL}
@@ -24,13 +24,6 @@ COLOURS = GROUP_COLOURS | {"": MODEL}
 def _kind(inspected: InspectedRun, unit: int) -> tuple[str, slice]:
     groups = inspected.run.model.unit_groups().items()
     return next(((name, part) for name, part in groups if part.start <= unit < part.stop), ("", slice(None)))
-
-
-def _name(inspected: InspectedRun, unit: int) -> str:
-    data, (kind, part) = inspected.run.data, _kind(inspected, unit)
-    if kind == "relevant":
-        return f"Unit {unit}, relevant to class {data.class_names[unit * data.n_classes // part.stop]}"
-    return f"Unit {unit}, class-irrelevant" if kind else f"Unit {unit}"
 
 
 def _choose(inspected: InspectedRun) -> int:
@@ -48,7 +41,7 @@ def _choose(inspected: InspectedRun) -> int:
     pages, page = -(-len(order) // size), order.index(unit) // size
     shown = order[page * size : (page + 1) * size]
     st.html(heading_html("Click a unit", f"{painter.key} {hint}"))
-    names = [(number, _name(inspected, number)) for number in shown]
+    names = [(number, unit_name(run.model, number, run.data.class_names)) for number in shown]
     picker("inspect-filters", painter.mosaic(filters[shown], across), across, names, unit, pick, "Filters")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controlled(
@@ -82,7 +75,7 @@ def show(inspected: InspectedRun) -> None:
         side_by_side(
             [
                 figure_html(
-                    _name(inspected, unit),
+                    unit_name(run.model, unit, run.data.class_names),
                     "Weights: red excites it.",
                     own,
                     "12rem",

@@ -182,7 +182,7 @@ def buttons(live: LiveRun) -> None:
     main: dict[str, Any] = {"type": "primary", "width": 135}
     if live.playing:
         st.button("Pause", icon=":material/pause:", on_click=_command, args=(LiveRun.pause,), **main)
-    elif frame.done and not frame.failure and "epochs" in live.settings.used():
+    elif frame.done and not frame.failure and live.settings.has_epochs:
         further = partial(_train_further, frame.epoch)
         session.run_button("Train further", further, at=frame.epoch, icon=":material/fast_forward:", **main)
     else:

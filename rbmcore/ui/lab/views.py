@@ -102,7 +102,7 @@ def controls(live: LiveRun, caption: str) -> View:
 
 
 def show(live: LiveRun, view: View, state: str) -> None:
-    can_branch = "epochs" in live.settings.used() and not hidden("branch")
+    can_branch = live.settings.has_epochs and not hidden("branch")
     clicks = stage.follow(Showing(live, view, st.session_state["run_id"], can_branch), state)
     if clicks.unit is not None:
         query = {"run": "lab", "view": "filters", "unit": str(clicks.unit)}

@@ -7,7 +7,7 @@ import streamlit as st
 
 from rbmcore.data.catalogue import CATALOGUE
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.reproduction.plan import Curves, Experiment, Filters
+from rbmcore.experiments.reproduction.experiment import CurvesFigure, Experiment, FiltersFigure
 from rbmcore.experiments.reproduction.results import Results
 from rbmcore.experiments.reproduction.scores import Records, runs_of, score, verdict
 from rbmcore.ui import plots
@@ -59,7 +59,7 @@ def claims(experiment: Experiment, records: Records) -> None:
         st.markdown(f"{MARKS[holds]} {plain(claim.text)} :gray[{plain(words)}]")
 
 
-def _exciting_data(experiment: Experiment, mosaics: Sequence[Filters]) -> Dataset | None:
+def _exciting_data(experiment: Experiment, mosaics: Sequence[FiltersFigure]) -> Dataset | None:
     """The mosaics' dataset, if it is downloaded and the visitor asks what excites the units."""
     dataset = experiment.job(mosaics[0].job).dataset
     if not CATALOGUE[dataset].is_available():
@@ -68,7 +68,7 @@ def _exciting_data(experiment: Experiment, mosaics: Sequence[Filters]) -> Datase
     return open_data(dataset) if mosaic_switch("papers", per_class=True) == EXCITES else None
 
 
-def _filters(figure: Filters, results: Results, records: Records, data: Dataset | None) -> None:
+def _filters(figure: FiltersFigure, results: Results, records: Records, data: Dataset | None) -> None:
     st.html(heading_html(figure.title, figure.about, RELEVANT if figure.relevant else IRRELEVANT))
     runs = runs_of(figure.job, records)
     filters = results.array(figure.job, runs[0].seed, figure.value) if runs else None
@@ -82,7 +82,7 @@ def _filters(figure: Filters, results: Results, records: Records, data: Dataset 
         picture(filter_mosaic(filters, figure.image_shape), figure.about, height="440px")
 
 
-def _curves(figure: Curves, records: Records) -> None:
+def _curves(figure: CurvesFigure, records: Records) -> None:
     lines, absent = [], []
     for line in figure.lines:
         runs = runs_of(line.job, records)
@@ -101,15 +101,15 @@ def _curves(figure: Curves, records: Records) -> None:
 
 def figures(experiment: Experiment, results: Results, records: Records) -> None:
     """The mosaics in one row, and the curves in the next."""
-    mosaics = [figure for figure in experiment.figures if isinstance(figure, Filters)]
+    mosaics = [figure for figure in experiment.figures if isinstance(figure, FiltersFigure)]
     data = _exciting_data(experiment, mosaics) if mosaics else None
-    for kind in (Filters, Curves):
+    for kind in (FiltersFigure, CurvesFigure):
         chosen = [figure for figure in experiment.figures if isinstance(figure, kind)]
         for place, figure in zip(
             st.columns(len(chosen), gap="medium") if chosen else (), chosen, strict=True
         ):
             with place:
-                if isinstance(figure, Filters):
+                if isinstance(figure, FiltersFigure):
                     _filters(figure, results, records, data)
                 else:
                     _curves(figure, records)

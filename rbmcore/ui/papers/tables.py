@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from rbmcore.data.catalogue import CATALOGUE
-from rbmcore.experiments.reproduction.plan import Experiment, Job, Table
+from rbmcore.experiments.reproduction.experiment import Experiment, Job, ResultsTable
 from rbmcore.experiments.reproduction.results import Record
-from rbmcore.experiments.reproduction.scores import Records, Score, format_number, grid, runs_of
+from rbmcore.experiments.reproduction.scores import CellScore, Records, format_number, grid, runs_of
 from rbmcore.training.presets import resolve
 from rbmcore.training.settings import Settings
 from rbmcore.ui import session
@@ -18,13 +18,13 @@ from rbmcore.ui.markup import heading_html
 from rbmcore.ui.text import guarded, plain
 
 
-def _label(score: Score) -> str:
+def _label(score: CellScore) -> str:
     mean, _, spread = score.ours.partition(" ")
     ours = f":gray[*{score.ours}*]" if score.mean is None else f"**{mean}** {spread}"
     return ours + (f" :orange[({score.published})]" if score.published else "")
 
 
-def show_table(experiment: Experiment, table: Table, records: Records) -> None:
+def show_table(experiment: Experiment, table: ResultsTable, records: Records) -> None:
     columns, rows = grid(table, records)
     widths = [max(map(len, rows)) + 2]
     for number, name in enumerate(columns):
@@ -47,7 +47,7 @@ def show_table(experiment: Experiment, table: Table, records: Records) -> None:
                     _details(experiment.job(score.cell.job), score, runs_of(score.cell.job, records))
 
 
-def _runs_table(score: Score, runs: list[Record]) -> None:
+def _runs_table(score: CellScore, runs: list[Record]) -> None:
     rows = {
         f"seed {run.seed}": {
             "Result": format_number(score.cell, score.by_seed[run.seed])
@@ -76,7 +76,7 @@ def _settings(job: Job, runs: list[Record]) -> Settings:
 
 
 @st.dialog("Behind this figure", width="medium")
-def _details(job: Job, score: Score, runs: list[Record]) -> None:
+def _details(job: Job, score: CellScore, runs: list[Record]) -> None:
     with guarded():
         cell, entry = score.cell, CATALOGUE[job.dataset]
         st.markdown(f"**{plain(cell.row)}**, {plain(cell.column)}, on {plain(entry.title)}: {_label(score)}")

@@ -10,7 +10,7 @@ from rbmcore.store.folder import new_id
 from rbmcore.store.record import LONGEST_NAME
 from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.methods import METHODS
-from rbmcore.training.settings import Settings, settings_of
+from rbmcore.training.settings import settings_of
 from rbmcore.ui import session
 from rbmcore.ui.settings_grid import out_of_range, settings_grid
 from rbmcore.ui.text import guarded, plain
@@ -28,11 +28,6 @@ class _Draft:
     key: str = field(default_factory=lambda: f"branch.{new_id()}")
     changes: dict[str, Any] = field(default_factory=dict)
     branch_id: str | None = None
-
-
-def has_epochs(settings: Settings) -> bool:
-    """Whether the method trains over epochs, and so has a past to replay and to branch from."""
-    return "epochs" in settings.used()
 
 
 def branch_dialog(saved: SavedRun, shown_epoch: float) -> None:

@@ -18,7 +18,7 @@ from rbmcore.ui import plots, session
 from rbmcore.ui.downloads import export_button
 from rbmcore.ui.presenting import is_presenting
 from rbmcore.ui.runs import new_rows
-from rbmcore.ui.runs.branching import branch_dialog, has_epochs
+from rbmcore.ui.runs.branching import branch_dialog
 from rbmcore.ui.runs.run_list import RUNS_PARAMETER, with_partner
 from rbmcore.ui.text import guarded, plain
 from rbmcore.ui.unit_links import linked_panels, show_linked
@@ -71,7 +71,7 @@ def actions(saved: SavedRun, data: Dataset, epoch: float, show: str, runs: Seque
     def pressed(label: str, icon: str, **more: Any) -> bool:
         return st.button(label, f"{icon}.{saved.id}", icon=f":material/{icon}:", **more)
 
-    if has_epochs(saved.settings) and pressed(
+    if saved.settings.has_epochs and pressed(
         "Branch", "fork_right", type="primary", help="Go on with other settings."
     ):
         branch_dialog(saved, epoch)
@@ -100,7 +100,7 @@ def story(saved: SavedRun) -> None:
     by_class = "\n\n".join(map(plain, saved.balance_notes)) or None
     st.caption(plain(" ".join(filter(None, [*facts, additions_note(saved.additions)]))), help=by_class)
     if saved.failure:
-        remedy = "Branch" if has_epochs(saved.settings) else "Open it in the lab"
+        remedy = "Branch" if saved.settings.has_epochs else "Open it in the lab"
         st.warning(plain(f"It stopped at epoch {saved.epoch:g}. {saved.failure} {remedy} to try that."))
 
 

@@ -13,7 +13,6 @@ from rbmcore.store.archive import import_run
 from rbmcore.ui import deleting, session
 from rbmcore.ui.datasets import open_data
 from rbmcore.ui.run_picker import label_of, linked_name, pick_one
-from rbmcore.ui.runs.branching import has_epochs
 from rbmcore.ui.runs.rewinding import EPOCH_KEY
 from rbmcore.ui.text import plain
 from rbmcore.ui.upload_box import upload_box
@@ -44,7 +43,7 @@ def when(timestamp: float) -> str:
 
 def caption(saved: SavedRun) -> str:
     of_total = "" if saved.status == "finished" else f"/{saved.planned_epochs}"
-    parts = [f"{int(saved.epoch)}{of_total} epochs"] if has_epochs(saved.settings) else []
+    parts = [f"{int(saved.epoch)}{of_total} epochs"] if saved.settings.has_epochs else []
     score, words = last_score(saved)
     if saved.failure:
         parts.append("diverged")

@@ -11,7 +11,7 @@ from rbmcore.data.dataset import Dataset
 from rbmcore.training.explanation import CHAINS_LAYER, Layer, NegativeLabels
 from rbmcore.ui.layout import array, class_names, figure_html
 from rbmcore.ui.panels import side_by_side
-from rbmcore.viz.mosaic import Mosaic, mosaic, tiles
+from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
 from rbmcore.viz.sheets import layer_strips, layer_tiles
 
 ROWS, MAX_LAYERS, MAX_CLASSES = 10, 4, 12
@@ -42,17 +42,12 @@ class UpdateRows(NamedTuple):
         ]
 
 
-def _aspect(data: Dataset) -> float | None:
-    sample = tiles(data.x_train[:1], data, signed=False)
-    return None if sample is None else sample.shape[2] / sample.shape[1]
-
-
 def _room(data: Dataset) -> int:
-    return max(int(ROWS / max(_aspect(data) or 1, 1)), 1)
+    return max(int(ROWS / max(tile_aspect(data, signed=False) or 1, 1)), 1)
 
 
 def _picture(layer: Layer, data: Dataset, labels: list[str]) -> Mosaic:
-    values, aspect = array(layer.values[: len(labels)]), _aspect(data)
+    values, aspect = array(layer.values[: len(labels)]), tile_aspect(data, signed=False)
     if layer.visible:
         return mosaic(values, data, len(labels), signed=False, labels=() if aspect else labels)
     return layer_tiles(values, aspect) if aspect else layer_strips(values[:, :MAX_CELLS], labels)
@@ -63,7 +58,7 @@ def _texts(names: list[str]) -> str:
 
 
 def _line(layer: Layer, data: Dataset, labels: list[str], kind: str = "") -> str:
-    uri, aspect = _picture(layer, data, labels).uri, (_aspect(data) or 1) * len(labels)
+    uri, aspect = _picture(layer, data, labels).uri, (tile_aspect(data, signed=False) or 1) * len(labels)
     alt = escape(f"{layer.name}, for {len(labels)} rows of the batch")
     image = f'<img class="{kind}" src="{uri}" alt="{alt}" style="--aspect:{aspect:.3f}">'
     return f'<span class="{kind}">{escape(layer.name)}</span>{image}'
@@ -84,7 +79,7 @@ def show(rows: UpdateRows, data: Dataset, layers: list[Layer], new: int) -> None
     """The chain's start, and under it the latest layers, with the `new` last ones framed."""
     few = rows.few(_room(data))
     labels, layers = rows.names(few, data), [layer._replace(values=layer.values[few]) for layer in layers]
-    if _aspect(data) is None:
+    if tile_aspect(data, signed=False) is None:
         side_by_side([_strips(layer, data, labels) for layer in _latest(layers, max(new, 2))])
         return
     shown = _latest(layers, MAX_LAYERS - 1)
@@ -111,7 +106,7 @@ def show_negative_labels(
     pictures = [Layer("data x", batch.x[rows], True), Layer("x⁻", negative.x[rows], True)]
     st.html(
         f'<div class="layers"><span>class y</span><div>{_texts(true)}</div>'
-        + "".join(_line(layer, data, true) for layer in pictures if _aspect(data))
+        + "".join(_line(layer, data, true) for layer in pictures if tile_aspect(data, signed=False))
         + f'<span class="classes">{_texts(names)}</span><img class="new" src="{odds.uri}" '
         f'style="height:{1.25 * len(names)}rem" alt="The probability of each class, for each of these rows">'
         f'<span class="new">{kind} y⁻</span><div>{_texts(class_names(data, drawn[rows]))}</div></div>'

@@ -14,7 +14,7 @@ from rbmcore.ui.datasets import open_data
 from rbmcore.ui.experiments import control
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.mosaic_controls import mosaic_switch
-from rbmcore.ui.runs.branching import BRANCH_AT_ONCE, has_epochs
+from rbmcore.ui.runs.branching import BRANCH_AT_ONCE
 from rbmcore.ui.runs.run_list import RUN_PARAMETER
 from rbmcore.ui.text import plain
 from rbmcore.ui.working import working
@@ -67,7 +67,7 @@ def show_trial(sweep: Sweep, trial: Trial, running: bool) -> None:
     key = f"{sweep.id}.{trial.number}"
     with st.container(horizontal=True):
         to_lab = st.button("Open in the lab", f"lab.{key}", icon=":material/science:", type="primary")
-        to_runs = has_epochs(sweep.plan.base) and st.button(
+        to_runs = sweep.plan.base.has_epochs and st.button(
             "Branch", f"branch.{key}", icon=":material/fork_right:", help="Opens it on the Runs page."
         )
         if not sweep.choice:

@@ -10,13 +10,12 @@ from rbmcore.experiments.scores import scores_for
 from rbmcore.experiments.sweeps.axes import FORMS, NOT_SWEPT
 from rbmcore.experiments.sweeps.cost import Cost, estimate
 from rbmcore.experiments.sweeps.plan import GRID_PRESETS, MAX_FOLDS, MAX_SEEDS, MAX_TRIALS, Plan
-from rbmcore.experiments.workers import local_cores
 from rbmcore.training.class_balance import usual_score
 from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import presets_for, resolve
 from rbmcore.training.settings import SETTINGS, Settings, as_text, settings_of
-from rbmcore.ui.datasets import choices, open_data
+from rbmcore.ui.datasets import open_data
 from rbmcore.ui.experiments import control
 from rbmcore.ui.experiments.draft import VALUES, VARIED, SweepDraft, current_draft
 from rbmcore.ui.markup import heading_html
@@ -46,9 +45,7 @@ def suggestion(name: str, base: Settings) -> str:
 
 def _model(draft: SweepDraft) -> tuple[str, Dataset, Settings]:
     st.html(heading_html("1. Model", "It starts from the lab's settings."))
-    key = draft.select("dataset", "Dataset", choices())
-    if key != draft.entries.get("dataset", key):
-        st.warning("The dataset that you had picked is no longer here. Check the one above.")
+    key = draft.dataset()
     tunable = [name for name in METHODS if any(s.group == ESSENTIAL for s in settings_of(name).values())]
     method = draft.select("method", "Method", {name: METHODS[name].title for name in tunable})
     data = open_data(key)
@@ -102,10 +99,8 @@ def _search(draft: SweepDraft, method: str, folds: int, score: str) -> tuple[dic
         options["seeds"] = draft.count(
             "seeds", "Seeds", 1, MAX_SEEDS, help="Each trial is repeated on this many seeds."
         )
-    on_cluster, cores = control.scheduler() is not None, local_cores()
-    about = "This server's cluster does the training." if on_cluster else "Processes to run, one a core."
     with right:
-        return options, draft.count("workers", "Workers", cores, cores, help=about, disabled=on_cluster)
+        return options, draft.workers()
 
 
 @st.cache_data(max_entries=64, show_spinner="Timing a few batches")

@@ -29,7 +29,7 @@ from rbmcore.viz import sweep_charts
 from rbmcore.viz.exports.figures import FIGURE_FORMATS, curves_figure
 from rbmcore.viz.exports.menu import Export
 from rbmcore.viz.exports.tables import to_csv
-from rbmcore.viz.sweep_charts import Results
+from rbmcore.viz.sweep_charts import SweepResults
 
 OVERVIEW_PIXELS, CURVE_PIXELS = 245, 200
 
@@ -112,7 +112,7 @@ def _status(sweep: Sweep, trials: list[Trial], baselines: dict[str, Trial], runn
     st.html(f'<div class="status">{bar}{cells}</div>')
 
 
-def _verdict(results: Results, is_final: bool) -> None:
+def _verdict(results: SweepResults, is_final: bool) -> None:
     sentences = verdict(results.plan, results.standings, results.baselines)
     first, *others = [*map(escape, sentences)] or [""]
     note = escape(additions_note(results.plan.additions))
@@ -131,7 +131,9 @@ def _results(sweep: Sweep, running: bool) -> None:
         )
         return
     selected, pick = trial_picking.selected(sweep, trials)
-    results = Results(plan, trials, standings(plan, trials, sweep.validation_groups), baselines, selected)
+    results = SweepResults(
+        plan, trials, standings(plan, trials, sweep.validation_groups), baselines, selected
+    )
     _verdict(results, len(trials) >= plan.n_trials)
     left, right = st.columns([1.3, 1], gap="medium")
     with left:

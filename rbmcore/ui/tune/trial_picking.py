@@ -10,7 +10,7 @@ from rbmcore.ui import plots
 from rbmcore.ui.markup import heading_html
 from rbmcore.ui.run_picker import linked_name
 from rbmcore.viz import sweep_charts
-from rbmcore.viz.sweep_charts import BEST, TIES, Results
+from rbmcore.viz.sweep_charts import BEST, TIES, SweepResults
 
 TRIAL_KEY = "trial"
 ROW_PIXELS, MOST_ROWS = 27, 6
@@ -23,7 +23,7 @@ def selected(sweep: Sweep, trials: list[Trial]) -> tuple[Trial, Pick]:
     return next((trial for trial in trials if str(trial.number) == number), None) or ranked(trials)[0], pick
 
 
-def overview(sweep: Sweep, results: Results, pick: Pick, height: int) -> None:
+def overview(sweep: Sweep, results: SweepResults, pick: Pick, height: int) -> None:
     def clicked(number: int) -> None:
         if number >= 0:  # a baseline is no trial
             pick(str(number))
@@ -31,7 +31,7 @@ def overview(sweep: Sweep, results: Results, pick: Pick, height: int) -> None:
     plots.chart(sweep_charts.overview(results), f"overview_{sweep.id}", height, clicked)
 
 
-def table(sweep: Sweep, results: Results, pick: Pick) -> None:
+def table(sweep: Sweep, results: SweepResults, pick: Pick) -> None:
     rows = trial_table(sweep.plan, results.trials).drop(columns="failure")
     metric, shown = sweep.plan.metric, results.selected
     rows[[metric.column, "spread"]] *= metric.scale

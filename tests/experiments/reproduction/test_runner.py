@@ -6,7 +6,7 @@ import pytest
 
 from rbmcore.errors import InputError
 from rbmcore.experiments.reproduction import runner
-from rbmcore.experiments.reproduction.plan import Job
+from rbmcore.experiments.reproduction.experiment import Job
 from rbmcore.experiments.reproduction.results import Results
 from rbmcore.experiments.reproduction.runner import Runner, plan_work
 from rbmcore.training.run import Run

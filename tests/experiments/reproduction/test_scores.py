@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from rbmcore.experiments.reproduction.plan import Cell, Claim
+from rbmcore.experiments.reproduction.experiment import Cell, PaperClaim
 from rbmcore.experiments.reproduction.results import Record
 from rbmcore.experiments.reproduction.scores import score, verdict
 
@@ -22,7 +22,7 @@ def test_cells_show_mean_and_spread_or_say_why_not():
 
 def test_claims_are_judged_on_what_was_run():
     def judge(*pairs):
-        return verdict(Claim("", pairs), RECORDS)
+        return verdict(PaperClaim("", pairs), RECORDS)
 
     assert judge((error("b"), error("a"))) == (True, "Holds here: 3.00 points in its favour.")
     assert judge((error("b"), error(None, 4.0))) == (False, "Does not hold here: 1.00 points against it.")

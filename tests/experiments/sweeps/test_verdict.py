@@ -61,7 +61,7 @@ def test_noise_is_marked_as_ties_and_takes_no_colour():
         trials.append(Trial(number, params, "complete", [hits.mean()], 400, [], 0, None, None, packed))
     found = standings(plan, trials)
     assert [found.ties(trial) for trial in trials] == [False] + [True] * 11
-    figure = sweep_charts.overview(sweep_charts.Results(plan, trials, found, {}, trials[0])).figure
+    figure = sweep_charts.overview(sweep_charts.SweepResults(plan, trials, found, {}, trials[0])).figure
     assert sorted(text[0] for text in figure.data[1].text)[1:] == ["≈"] * 10 + ["★"]
     scale, scores = figure.layout.coloraxis, [100 * trial.score for trial in trials[1:]]
     assert np.ptp(scores) > 2 and scale.colorscale[1][1] == scale.colorscale[2][1]

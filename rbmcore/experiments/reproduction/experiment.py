@@ -52,7 +52,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultsTable:
     """Rows and columns come in the order of their first cell."""
 
     title: str
@@ -61,7 +61,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Filters:
+class FiltersFigure:
     """A mosaic of a recorded array (units, features), from the job's first seed."""
 
     title: str
@@ -73,7 +73,7 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Line:
+class FigureLine:
     label: str
     job: str
     value: str
@@ -84,15 +84,15 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Curves:
+class CurvesFigure:
     title: str
     about: str
     axis: str
-    lines: tuple[Line, ...]
+    lines: tuple[FigureLine, ...]
 
 
 @dataclass(frozen=True)
-class Claim:
+class PaperClaim:
     """A statement of the paper, judged from the recorded runs: that one cell is better than another."""
 
     text: str
@@ -106,9 +106,9 @@ class Experiment:
     title: str
     paper: Literal["Xie", "Luo"]
     jobs: tuple[Job, ...]
-    tables: tuple[Table, ...]
-    figures: tuple[Filters | Curves, ...] = ()
-    claims: tuple[Claim, ...] = ()
+    tables: tuple[ResultsTable, ...]
+    figures: tuple[FiltersFigure | CurvesFigure, ...] = ()
+    claims: tuple[PaperClaim, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader should know before comparing, a sentence or two each."""
 
