@@ -12,7 +12,7 @@ def heading_html(title: str, hint: str = "", colour: str = "") -> str:
     return f'<div class="heading"><b>{dot}{escape(title)}</b><span>{escape(hint)}</span></div>'
 
 
-def picture_html(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> str:
+def picture_html(mosaic: Mosaic, alt: str, height: str) -> str:
     """A mosaic with crisp pixels and its labels, as large as fits the width and the CSS `height`."""
 
     def labels(side: str, names: tuple[str, ...]) -> str:
@@ -40,5 +40,5 @@ class Markup(str):
         return str(self)
 
 
-def picture(mosaic: Mosaic, alt: str, height: str = "var(--panel-height)") -> None:
+def picture(mosaic: Mosaic, alt: str, height: str) -> None:
     st.html(Markup(picture_html(mosaic, alt, height)))

@@ -15,7 +15,7 @@ def side_by_side(cells: Sequence[str]) -> None:
     st.html(Markup(f'<div class="panels">{"".join(cells)}</div>'))
 
 
-def row(items: Sequence[Panel], height: str = "var(--panel-height)") -> None:
+def row(items: Sequence[Panel], height: str) -> None:
     """Mosaics side by side."""
 
     def cell(title: str, hint: str, colour: str, mosaic: Mosaic | None) -> str:
