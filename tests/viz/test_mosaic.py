@@ -37,7 +37,7 @@ def test_views_lie_side_by_side():
 def test_a_table_gets_strips_whose_labels_stay_text():
     made = mosaic(ROWS, dataset(feature_names=("<img src=x>", *"bcdef")), columns=2, labels=["<b>", "b", "c"])
     assert made.pixels.shape == (3, 6)
-    html = picture_html(made, alt='"quoted"')
+    html = picture_html(made, alt='"quoted"', height="20rem")
     assert (html.count("<img"), html.count("<b>")) == (1, 0)
     assert "&lt;img src=x&gt;" in html
 
@@ -45,7 +45,7 @@ def test_a_table_gets_strips_whose_labels_stay_text():
 def test_gutters_are_ruled_over_tiles_that_lie_edge_to_edge():
     made = mosaic(ROWS, dataset(image_shape=(2, 3)), columns=2)
     assert made.gapless.pixels.tolist() == np.delete(np.delete(made.pixels, 2, 0), 3, 1).tolist()
-    assert picture_html(made, "").count("<i>") == 2
+    assert picture_html(made, "", "20rem").count("<i>") == 2
 
 
 def test_exported_mosaics_have_even_gutters_and_a_wider_gap_between_them():
