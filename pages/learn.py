@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rbmcore.lessons.lesson import find_lessons
+from rbmcore.lessons.lesson import find_lessons, numbered
 from rbmcore.ui.choices import linked_choice
 from rbmcore.ui.learn import lesson_page
 from rbmcore.ui.shell import enter
@@ -16,9 +16,7 @@ with st.container(key="lessons"):
         st.warning(plain(fault))
     if (linked := st.query_params.get("lesson")) and linked not in lessons:
         st.warning(plain(f"There is no lesson {linked!r:.60} here, so this is the first."))
-    titles = {
-        name: plain(f"{number}. {lesson.title}") for number, (name, lesson) in enumerate(lessons.items(), 1)
-    }
+    titles = {one.name: plain(f"{number}. {one.title}") for number, one in numbered(lessons.values())}
     name = linked_choice("learn", "lesson", titles, "Lesson") if lessons else None
 if name:
     lesson_page.show(lessons[name])

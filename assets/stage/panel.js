@@ -1,52 +1,30 @@
-// What every panel has: a heading, a canvas that follows its size and the theme, and a button that saves it.
+// A panel that is painted on a canvas, which follows its size and the theme.
 
-import { button, contextOf, element, setText } from "./dom.js";
+import { contextOf, element } from "./dom.js";
+import { Figure } from "./figure.js";
 
 /** Pixels for each of the screen's in a saved picture, so that it is sharp on a slide. */
 const SAVED_DENSITY = 3;
 
-/** @typedef {{ text: string, background: string, grid: string, size: number, family: string }} Look */
+/** @typedef {import("./figure.js").Look} Look */
 
-/** @template {PanelData} Data */
-export class Panel {
-  width = 0;
-  height = 0;
+/** @template {PanelData} Data @extends {Figure<Data>} */
+export class Panel extends Figure {
   density = 1;
 
   /** @param {import("./stage.js").Stage} stage @param {Data} data */
   constructor(stage, data) {
-    this.stage = stage;
-    this.data = data;
-    this.dot = element("i");
-    this.title = element("span");
-    this.hint = element("p");
-    this.saver = button("PNG", () => this.save());
+    super(stage, data);
     this.canvas = element("canvas");
     this.canvas.role = "img";
-    const heading = element("figcaption", "", element("b", "", this.dot, this.title), this.hint, this.saver);
-    this.root = element("figure", data.kind, heading, element("div", "room", this.canvas));
-    this.sizes = new ResizeObserver(([{ contentRect }]) => {
-      this.width = Math.floor(contentRect.width);
-      this.height = Math.floor(contentRect.height);
-      this.repaint();
-    });
-    this.sizes.observe(/** @type {Element} */ (this.canvas.parentElement));
+    this.room.append(this.canvas);
   }
 
   /** @param {Data} data */
   update(data) {
-    this.data = data;
-    setText(this.title, data.title);
-    setText(this.hint, data.hint);
-    this.root.style.visibility = data.title ? "" : "hidden"; // it only fills a place in a grid
-    this.dot.hidden = !data.colour;
-    this.dot.style.background = data.colour;
+    super.update(data);
     const description = `${data.title}. ${data.hint} ${this.describe()}`.trim();
-    if (this.canvas.ariaLabel !== description) {
-      this.canvas.ariaLabel = description;
-      this.saver.ariaLabel = this.saver.title = `Save “${data.title}” as a PNG`;
-    }
-    this.repaint();
+    if (this.canvas.ariaLabel !== description) this.canvas.ariaLabel = description;
   }
 
   /** What the picture shows, for those who cannot see it. */
@@ -85,7 +63,7 @@ export class Panel {
   /** @param {CanvasRenderingContext2D} _context @param {Look} _look */
   paint(_context, _look) {}
 
-  save() {
+  fileAddress() {
     const { background, text, size, family } = this.stage.look;
     const top = 4 * size;
     const canvas = element("canvas");
@@ -104,18 +82,12 @@ export class Panel {
     this.density = SAVED_DENSITY;
     this.#paintOn(context);
     this.density = devicePixelRatio;
-    const name = this.data.title.replace(/[^\p{L}\p{N}]+/gu, "-").toLowerCase();
-    Object.assign(element("a"), { href: canvas.toDataURL(), download: `${name}.png` }).click();
+    return canvas.toDataURL();
   }
 
   /** A rectangle of the canvas, in the window. @param {number[]} rectangle */
   inWindow([left, top, width, height]) {
     const { x, y } = this.canvas.getBoundingClientRect();
     return new DOMRect(x + left, y + top, width, height);
-  }
-
-  remove() {
-    this.sizes.disconnect();
-    this.root.remove();
   }
 }

@@ -5,12 +5,19 @@ import { Card } from "./card.js";
 import { CurvesPanel } from "./curves.js";
 import { element, setText } from "./dom.js";
 import { DrawingPanel } from "./drawing.js";
+import { MachinePanel } from "./machine.js";
 import { MapPanel } from "./map.js";
 import { MosaicPanel } from "./mosaic.js";
 import { Status } from "./status.js";
 
-/** @type {Record<string, new (stage: Stage, data: any) => import("./panel.js").Panel<any>>} */
-const PAINTERS = { mosaic: MosaicPanel, curves: CurvesPanel, map: MapPanel, drawing: DrawingPanel };
+/** @type {Record<string, new (stage: Stage, data: any) => import("./figure.js").Figure<any>>} */
+const PAINTERS = {
+  mosaic: MosaicPanel,
+  curves: CurvesPanel,
+  map: MapPanel,
+  drawing: DrawingPanel,
+  machine: MachinePanel,
+};
 
 /**
  * @typedef {object} Listeners
@@ -25,7 +32,7 @@ export class Stage {
   source;
   /** @type {Record<string, Uint32Array>} */
   palettes = {};
-  /** @type {import("./panel.js").Panel<any>[]} */
+  /** @type {import("./figure.js").Figure<any>[]} */
   panels = [];
   /** @type {Frame | undefined} */
   #frame;

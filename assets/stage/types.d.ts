@@ -60,7 +60,59 @@ interface DrawingData extends Heading {
   uri: string;
 }
 
-type PanelData = MosaicPanelData | CurvesData | MapData | DrawingData;
+interface MachineWeights {
+  /** A list for each hidden unit, with a weight for each pixel. */
+  weights: number[][];
+  hiddenBias: number[];
+  visibleBias: number[];
+  /** One for each label. A model with no label has a single 0. */
+  classBias: number[];
+}
+
+/** Neighbouring hidden units: those of one class, or with no `label` those that all classes share. */
+interface Block {
+  name: string;
+  colour: string;
+  label: number | null;
+  size: number;
+}
+
+/** A term of the loss, with the numbers of the blocks that it acts on. */
+interface Term {
+  text: string;
+  blocks: number[];
+  isOn: boolean;
+}
+
+interface Example {
+  x: number[];
+  label: number;
+  colour: string;
+  /** Of all the data, for an exact machine. */
+  share: number;
+  /** The hidden units' answers without the label, and with it. */
+  features: number[];
+  h: number[];
+  /** The whole image as a data: URL, or "". */
+  picture: string;
+}
+
+interface MachineData extends Heading {
+  kind: "machine";
+  /** Whether this is the whole model, and not a few of its units. */
+  isExact: boolean;
+  weights: MachineWeights;
+  blocks: Block[];
+  terms: Term[];
+  examples: Example[];
+  /** The image's lines and columns, and the place in it of each pixel that is drawn. */
+  shape: number[];
+  pixels: number[];
+  pixelNames: string[];
+  unitNames: string[];
+}
+
+type PanelData = MosaicPanelData | CurvesData | MapData | DrawingData | MachineData;
 
 /** A panel's number, or several parts that share a width or a height. */
 type Layout = number | { down: boolean; parts: Layout[]; shares: number[] };

@@ -1,6 +1,7 @@
 """What a lesson or a demo says will happen, held against what its runs measured."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import torch
@@ -16,13 +17,19 @@ from rbmcore.training.scoring import agreement, quick_nearest_rows
 START = "start"
 """In a claim, the first run before it has learnt anything."""
 SWAPPED_ROWS = 500
+EXACT_PIXELS = 4
 
 SAMPLE_MEASURES = {
     "samples_recognised": Metric("Samples that 1-NN reads as their class", "", "accuracy"),
     "sample_mean": Metric("The samples' mean value", "", "samples", digits=3),
 }
 """Too dear for a history, so they are taken once, at the end."""
-MEASURES = METRICS | SAMPLE_MEASURES
+EXACT_MEASURES = {
+    "data_probability": Metric("The probability of the held-out patterns together", "", "accuracy"),
+    "other_probability": Metric("The probability of all other patterns", "", "accuracy"),
+}
+"""Summed over every pattern, so only for binary rows of up to `EXACT_PIXELS` values."""
+MEASURES = METRICS | SAMPLE_MEASURES | EXACT_MEASURES
 MEASURES |= {
     "swaps_recognised": Metric("Redrawn rows that 1-NN reads as their new class", "", "accuracy"),
     "raw_accuracy": Metric("1-NN accuracy on the inputs", "", "accuracy"),
@@ -75,6 +82,16 @@ def _swap_scores(frame: Frame) -> Point:
     return {"swaps_recognised": agreement(y[quick_nearest_rows(x, redrawn)], labels)}
 
 
+def _exact_scores(frame: Frame) -> Point:
+    model, x = frame.generator, frame.held_out.x
+    if model is None or model.visible.gaussian or x.shape[1] > EXACT_PIXELS:
+        return {}
+    patterns = x.new_tensor([*product((0, 1), repeat=x.shape[1])])
+    is_data = (patterns[:, None] == x).all(2).any(1)
+    share = float((-model.marginal_free_energy(patterns)).softmax(0)[is_data].sum())
+    return {"data_probability": share, "other_probability": 1 - share}
+
+
 def judge(
     claims: Sequence[Claim], frames: Mapping[str, Frame], samples: Sequence[ChainSamples | None] = ()
 ) -> list[Verdict]:
@@ -87,6 +104,8 @@ def judge(
             last |= _sample_scores(frame, samples[at] if samples else DisplayChains().follow(frame))
         if (name, "swaps_recognised") in needed:
             last |= _swap_scores(frame)
+        if any((name, measure) in needed for measure in EXACT_MEASURES):
+            last |= _exact_scores(frame)
         histories[name] = [*frame.history[:-1], last]
     return verdicts(claims, histories)
 

@@ -1,7 +1,7 @@
 """Lessons: Markdown files that begin with a TOML block between `+++` lines. See docs/lessons.md."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ LOOK_FOR = "## What to look for"
 MAX_RUNS = 4
 
 PANELS = (
-    *("filters", "reconstructions", "parts", "swap", "graphs", "samples", "map"),
+    *("filters", "reconstructions", "parts", "swap", "graphs", "samples", "map", "machine"),
     *("accuracy", "irrelevant", "error", "norms", "likelihood"),
 )
 _FIELDS = {
@@ -178,6 +178,16 @@ def read_lesson(path: Path) -> Lesson:
         raise InputError(f"The lesson {path.name} cannot be read. Save it as UTF-8 text.") from None
     except InputError as error:
         raise InputError(f"In the lesson {path.name}: {error}") from None
+
+
+def numbered(course: Iterable[Lesson]) -> list[tuple[int, Lesson]]:
+    """Each lesson with the number that begins its file's name or, if that is taken or missing, the next."""
+    found: list[tuple[int, Lesson]] = []
+    for lesson in course:
+        own = lesson.name.partition("-")[0]
+        following = found[-1][0] + 1 if found else 0
+        found.append((max(int(own), following) if own.isdecimal() else following or 1, lesson))
+    return found
 
 
 def find_lessons() -> tuple[dict[str, Lesson], list[str]]:

@@ -15,7 +15,7 @@ from rbmcore.offline import own_data
 from rbmcore.offline.page import MOST_BYTES, Page, Table, render
 from rbmcore.offline.recording import Recorder
 from rbmcore.offline.retraining import SavedPast, is_retrained, saved_stops
-from rbmcore.offline.run_page import PICTURES, pictures_from
+from rbmcore.offline.run_page import pictures_from
 from rbmcore.stage import examples
 from rbmcore.stage.answers import about_row, about_unit
 from rbmcore.stage.carryover import Carryover
@@ -26,7 +26,7 @@ from rbmcore.store import RunStore
 from rbmcore.viz import comparison
 from rbmcore.viz.comparison import Group
 from rbmcore.viz.filters import Panel, filter_panels, first_units_panel
-from rbmcore.viz.units import WEIGHTS
+from rbmcore.viz.units import PICTURE_TITLES, WEIGHTS
 
 MOST_PICTURED, UNITS, WIDTH = 5, 48, 4.4
 """How many runs have a picture, of how many units, and all those pictures' width over their height."""
@@ -59,7 +59,7 @@ def _swap(frame: Frame, _: Carryover, aspect: float) -> Panel:
 def _painters(lasts: Sequence[Frame], show: str, with_rows: bool) -> dict[str, Painter]:
     """By their views' titles."""
     if not with_rows:
-        return {PICTURES[WEIGHTS]: partial(_units, WEIGHTS)}
+        return {PICTURE_TITLES[WEIGHTS]: partial(_units, WEIGHTS)}
     found: dict[str, Painter] = {title: partial(_units, name) for name, title in pictures_from(show).items()}
     if any(frame.unit_groups for frame in lasts):
         found[TITLES[SWAP]] = _swap

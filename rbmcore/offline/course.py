@@ -7,19 +7,17 @@ from typing import Any, NamedTuple
 from rbmcore import work
 from rbmcore.data.catalogue import load_dataset
 from rbmcore.errors import InputError
-from rbmcore.lessons.lesson import Lesson
+from rbmcore.lessons.lesson import Lesson, numbered
 from rbmcore.live.frame import Frame
 from rbmcore.offline.page import GENERATOR, MOST_BYTES, render
 from rbmcore.offline.prose import to_html
 from rbmcore.offline.recording import Recorder
 from rbmcore.offline.retraining import stops
-from rbmcore.offline.run_page import pictures_from
-from rbmcore.stage.lesson_view import LessonView
+from rbmcore.stage.lesson_view import LessonView, views_of
 from rbmcore.store.outputs import check_output, write_output
 from rbmcore.training.declarations import Setting
 from rbmcore.training.run import Run
 from rbmcore.training.settings import SETTINGS, as_text
-from rbmcore.viz.units import WEIGHTS, usual_picture
 
 INDEX = "index.html"
 STOPS = 14
@@ -36,9 +34,7 @@ def record(lesson: Lesson, chosen: Mapping[str, Any], most_bytes: int) -> str:
     settings, overrides = lesson.group(data, chosen)
     run = Run(data, settings)
     twins = {label: run.twin_with(changes) for label, changes in overrides.items()}
-    runs, shows = [run, *twins.values()], {WEIGHTS: ""}
-    if "filters" in lesson.panels:
-        shows = pictures_from(usual_picture("lam" not in settings.used()))
+    runs, shows = [run, *twins.values()], views_of(lesson)
     recorder, views = Recorder(), {title: LessonView(lesson, show) for show, title in shows.items()}
     milestones = [at for one in runs for at in one.milestones.values()]
     for epoch in work.steps(stops(run.trainer.planned_epochs, milestones, STOPS)):
@@ -80,7 +76,7 @@ def lesson_page(lesson: Lesson, course: Sequence[Lesson]) -> str:
         "lesson.html",
         title=lesson.title,
         lesson=lesson,
-        course=course,
+        course=numbered(course),
         text=text,
         look_for=look_for,
         controls=controls,
@@ -113,5 +109,6 @@ def export_course(course: Sequence[Lesson], folder: Path) -> Iterator[Path]:
             page = lesson_page(lesson, course)
         write_output(path, page.encode())
         yield path
-    write_output(folder / INDEX, render("index.html", title="RBM Lab: the lessons", course=course).encode())
+    index = render("index.html", title="RBM Lab: the lessons", course=numbered(course))
+    write_output(folder / INDEX, index.encode())
     yield folder / INDEX

@@ -9,12 +9,13 @@ from pathlib import Path
 from rbmcore import work
 from rbmcore.errors import InputError
 from rbmcore.offline.page import Page
-from rbmcore.offline.run_page import PICTURES, run_page, saved_run_page
+from rbmcore.offline.run_page import run_page, saved_run_page
 from rbmcore.store import RunStore
 from rbmcore.store.outputs import write_output
 from rbmcore.store.record import DataNote
 from rbmcore.training.progress import progress_bar
 from rbmcore.training.run import Run
+from rbmcore.viz.units import PICTURE_TITLES
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,8 +32,8 @@ class Replay:
                 f"Give a Run, or the id or name of a saved one, not a {type(run).__name__}. "
                 "An estimator keeps no training rows, so it cannot be replayed."
             )
-        if show not in PICTURES:
-            raise InputError(f"show must be {' or '.join(map(repr, PICTURES))}, not {show!r:.40}.")
+        if show not in PICTURE_TITLES:
+            raise InputError(f"show must be {' or '.join(map(repr, PICTURE_TITLES))}, not {show!r:.40}.")
         if isinstance(run, Run) and not run.trainer.step:
             raise InputError("This run has not begun. Call its train() first.")
         with progress_bar(), work.job("Recording the run"):

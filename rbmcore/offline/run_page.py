@@ -15,14 +15,12 @@ from rbmcore.store import RunStore, SavedRun
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run
 from rbmcore.training.settings import SETTINGS, Settings, as_text
-from rbmcore.viz.units import EXCITES, WEIGHTS
-
-PICTURES = {WEIGHTS: "Weights", EXCITES: "What excites them"}
+from rbmcore.viz.units import PICTURE_TITLES, WEIGHTS
 
 
 def pictures_from(show: str) -> dict[str, str]:
     """The titles of the two pictures of a unit, beginning with the one to open on."""
-    return {show: PICTURES[show]} | PICTURES
+    return {show: PICTURE_TITLES[show]} | PICTURE_TITLES
 
 
 def _lab_views(frame: Frame, show: str) -> dict[str, View]:
@@ -40,7 +38,7 @@ def _page(name: str, settings: Settings, frames: Iterable[Frame], show: str, wit
             shared = own_data.shareable(frame)
             is_whole &= shared is not None
             view = own_data.WeightsView(with_weights=shared is not None)
-            recorder.add_frame(shared or frame, {PICTURES[WEIGHTS]: view}, with_rows=False)
+            recorder.add_frame(shared or frame, {PICTURE_TITLES[WEIGHTS]: view}, with_rows=False)
     drawing = embedded(sketchpad(frame)) if shared and can_draw(frame) else ""
     recording = recorder.recording(MOST_BYTES - len(drawing))
     contents = own_data.contents(own_data.is_own(frame.data), with_rows, is_whole)

@@ -12,19 +12,22 @@ from rbmcore.live.frame import Frame
 from rbmcore.models.graphs import batch_graphs
 from rbmcore.stage import curves, examples
 from rbmcore.stage.carryover import Carryover
+from rbmcore.stage.machine import machine_panel
 from rbmcore.stage.progress import progress_status
 from rbmcore.stage.scene import AnyPanel, Curves, Drawing, Finding, Layout, Status, across, down
 from rbmcore.training.batches import Batches
 from rbmcore.training.methods import METHODS
+from rbmcore.training.settings import settings_of
 from rbmcore.viz.batch_graphs import graph_picture
 from rbmcore.viz.filters import MAX_CLASSES, Panel, class_pages, filter_panels, first_units_panel
 from rbmcore.viz.mosaic import tile_aspect
 from rbmcore.viz.palette import MODEL, TWINS
 from rbmcore.viz.samples import samples_panel
-from rbmcore.viz.units import WEIGHTS, unit_mosaic
+from rbmcore.viz.units import PICTURE_TITLES, WEIGHTS, unit_mosaic, usual_picture
 
 EXAMPLES, GRAPH_ROWS, FEW_CLASSES = 4, 100, 5
 COLOURS = (MODEL, *TWINS)
+MACHINE = "machine"
 
 
 class Material(NamedTuple):
@@ -153,11 +156,29 @@ def _finding(verdict: Verdict) -> Finding:
     )
 
 
+def _has_pictures(lesson: Lesson) -> bool:
+    return any(name in PICTURES for name in lesson.panels)
+
+
+def views_of(lesson: Lesson) -> dict[str, str]:
+    """The title of each `show` that a lesson offers, beginning with the one to open on.
+
+    The machine needs much room, so it takes the pictures' place. With no pictures, each run has a machine.
+    """
+    if MACHINE in lesson.panels and not _has_pictures(lesson):
+        return {name: recipe.label for name, recipe in lesson.runs.items()}
+    views = {WEIGHTS: "Pictures"}
+    if "filters" in lesson.panels:  # a regulariser leaves speckle
+        usual = usual_picture("lam" not in settings_of(next(iter(lesson.runs.values())).method))
+        views = {usual: PICTURE_TITLES[usual]} | PICTURE_TITLES
+    return views | ({MACHINE: "Machine"} if MACHINE in lesson.panels else {})
+
+
 @dataclass(frozen=True)
 class LessonView:
     lesson: Lesson
     show: str = WEIGHTS
-    """Which picture of each unit."""
+    """One of `views_of`."""
     is_tall: bool = False
     """Whether the pictures stand beside the charts, and not above them."""
 
@@ -176,6 +197,11 @@ class LessonView:
     def layout(self, now: Frame, pictured: Frame, carryover: Carryover) -> Layout:
         wanted, label = self.lesson.panels, next(iter(self.lesson.runs.values())).label
         frames = {label: pictured} | pictured.twins
+        charts = [CHARTS[name](now, label) for name in wanted if name in CHARTS]
+        if MACHINE in wanted and (self.show == MACHINE or not _has_pictures(self.lesson)):
+            run = label if _has_pictures(self.lesson) else views_of(self.lesson).get(self.show, label)
+            machine = machine_panel(frames[run], run) if run in frames else machine_panel(pictured, label)
+            return across(machine, down(*charts), shares=(1.75, 1)) if charts else across(machine)
         counts = dict.fromkeys(["filters", "graphs", "samples", "swap"], len(frames))
         counts["filters"] = max(len(frames), len(pictured.unit_groups) * (len(frames) == 1))
         count = sum(counts.get(name, 1) for name in wanted if name in PICTURES)
@@ -183,7 +209,6 @@ class LessonView:
             frames, carryover, self.show, self.is_tall, (2 if self.is_tall else 3.8) / max(count, 1)
         )
         pictures = [panel for name in wanted if name in PICTURES for panel in PICTURES[name](given)]
-        charts = [CHARTS[name](now, label) for name in wanted if name in CHARTS]
         if not (pictures and charts):
             return across(*pictures, *charts)
         if self.is_tall:

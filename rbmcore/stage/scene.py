@@ -55,7 +55,62 @@ class Drawing(NamedTuple):
     uri: str
 
 
-AnyPanel = Panel | Curves | ClassMap | Drawing
+class MachineWeights(NamedTuple):
+    weights: list[list[float]]  # (units, pixels)
+    hidden_bias: list[float]
+    visible_bias: list[float]
+    class_bias: list[float]
+    """One for each label. A model with no label has a single 0."""
+
+
+class Block(NamedTuple):
+    """Neighbouring hidden units: those of one class, or with no `label` those that all classes share."""
+
+    name: str
+    colour: str
+    label: int | None
+    size: int
+
+
+class Term(NamedTuple):
+    """A term of the loss, with the numbers of the blocks that it acts on."""
+
+    text: str
+    blocks: list[int]
+    is_on: bool
+
+
+class Example(NamedTuple):
+    """A row of the data, on the pixels and units that are drawn."""
+
+    x: list[float]
+    label: int
+    colour: str
+    share: float
+    """Of all the data, for an exact machine."""
+    features: list[float]
+    h: list[float]
+    """The features with the other classes' units switched off."""
+    picture: str
+
+
+class Machine(NamedTuple):
+    title: str
+    hint: str
+    is_exact: bool
+    """Whether this is the whole model, and not a few of its units."""
+    weights: MachineWeights
+    blocks: list[Block]
+    terms: list[Term]
+    examples: list[Example]
+    shape: tuple[int, ...]
+    pixels: list[int]
+    """The place in the image of each pixel that is drawn."""
+    pixel_names: list[str]
+    unit_names: list[str]
+
+
+AnyPanel = Panel | Curves | ClassMap | Drawing | Machine
 
 
 class Split(NamedTuple):

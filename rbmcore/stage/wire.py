@@ -5,6 +5,7 @@ import struct
 from typing import Any
 
 import numpy as np
+from pydantic.alias_generators import to_camel
 
 from rbmcore.stage.scene import (
     Answer,
@@ -13,6 +14,7 @@ from rbmcore.stage.scene import (
     Curves,
     Drawing,
     Layout,
+    Machine,
     Scene,
     Split,
     Status,
@@ -47,7 +49,16 @@ def _mosaic(mosaic: Mosaic) -> Json:
     }
 
 
+def _nested(value: Any) -> Any:
+    """Named tuples within one another as JSON, under the names that JavaScript would give their fields."""
+    if hasattr(value, "_asdict"):
+        return {to_camel(name): _nested(part) for name, part in value._asdict().items()}
+    return [*map(_nested, value)] if isinstance(value, list) else value
+
+
 def _panel(panel: AnyPanel) -> Json:
+    if isinstance(panel, Machine):
+        return {"kind": "machine", "colour": "", **_nested(panel)}
     fields = panel._asdict()
     if isinstance(panel, Curves):
         lines = [line._asdict() for line in panel.lines]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from weakref import WeakSet, ref
+from weakref import ref
 
 import streamlit as st
 
@@ -17,11 +17,13 @@ from rbmcore.ui import session
 from rbmcore.ui.choices import linked, overruling_choice, relink
 from rbmcore.ui.learn import lesson_runs
 from rbmcore.ui.learn.lesson_runs import RUN, LessonRun
+from rbmcore.ui.learn.linked_model import offer_training, write_changes
 from rbmcore.ui.presenting import hidden
+from rbmcore.ui.session import LAB, ON_SCREEN
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
 
-LAB, SOURCE = "lab", "subject.source"
+SOURCE = "subject.source"
 ABOUT_A_RUN = {
     *("unit", "show", "cell", "page", "row", "erase", "start", "steps", "hold", "part"),
     *("slide", "updates", "join"),
@@ -71,22 +73,23 @@ def _live_runs() -> dict[str, tuple[str, LiveRun]]:
     if live := session.current_run():
         place = "In the lab, untrained" if live.untouched else "In the lab"
         found[LAB] = f"{place}: {METHODS[live.settings.method].title} on {live.data.name}", live
-    for one in filter(None, [*lesson_runs.trained(), lesson_runs.find(st.query_params.get(RUN, ""))]):
+    names = [st.query_params.get(RUN, ""), *(st.session_state.get(key, "") for key in (ON_SCREEN, SOURCE))]
+    named = [*map(lesson_runs.find, names)]  # first, as one of them may bring the tab's other lessons
+    for one in filter(None, [*lesson_runs.trained(), *named]):
         found[one.id] = f"Lesson: {one.lesson.title}", one
     return found
 
 
 def _wanted(runs: dict[str, tuple[str, LiveRun]]) -> str | None:
-    """The link's run; or else one that was started since the last look; or else the one looked at last."""
-    seen = st.session_state.setdefault("subject.seen", WeakSet())
-    new = {source: live for source, (_, live) in runs.items() if not live.untouched and live not in seen}
-    seen.update(new.values())
+    """The link's run; or else the one on screen in the lab or a lesson; or else the one looked at last."""
+    shown = st.session_state.pop(ON_SCREEN, None)
     if named := st.query_params.get(RUN):
         return named
     if "unit" in st.query_params and LAB in runs:  # as the lab's mosaics link to a unit
         return LAB
-    last = st.session_state.get(lesson_runs.LAST_SHOWN)
-    return next((source for source in (LAB, last, *new) if source in new), st.session_state.get(SOURCE))
+    if shown in runs and not (shown == LAB and runs[LAB][1].untouched):
+        return shown
+    return st.session_state.get(SOURCE)
 
 
 def _sources(runs: dict[str, tuple[str, LiveRun]]) -> dict[str, str]:
@@ -163,11 +166,12 @@ def choose_inspected(purpose: str | None) -> InspectedRun | None:
         if RUN not in st.query_params:
             st.query_params[RUN] = source
         source, _ = linked("subject", RUN, [source, *sources])
+    is_offered = False
     if source and source not in sources:
-        why = "A lesson's run is not saved: run it again." if source.startswith(session.LESSON_PREFIX) else ""
-        st.warning(f"The run that this page was to show is gone, or is not among yours. {why}")
+        if not (is_offered := offer_training(source)):
+            st.warning("The run that this page was to show is gone, or is not among yours.")
         source = None
-    if purpose and not sources:
+    if purpose and not sources and not is_offered:
         _invite(purpose)
     with st.container(horizontal=True, vertical_alignment="center"):
         _picker(sources, source)
@@ -175,6 +179,7 @@ def choose_inspected(purpose: str | None) -> InspectedRun | None:
             return None
         st.session_state[SOURCE] = source
         live = runs[source][1] if source in runs else None
+        write_changes(live)
         inspected, is_behind = _open(source, live)
         trainer = inspected.run.trainer
         if is_behind:

@@ -6,10 +6,9 @@ import streamlit as st
 
 from rbmcore.ui.choices import button_row, linked
 from rbmcore.ui.presenting import hidden
-from rbmcore.viz.units import EXCITES, WEIGHTS, usual_picture
+from rbmcore.viz.units import PICTURE_TITLES, usual_picture
 
 SHOW = "show"
-TITLES = {WEIGHTS: "Weights", EXCITES: "What excites them"}
 
 
 def linked_about(
@@ -29,7 +28,7 @@ def mosaic_switch(page: str, per_class: bool) -> str:
     Runs with and without units `per_class` open on different pictures, and each kind keeps its own choice.
     """
     usual = usual_picture(per_class)
-    show, choose = linked_about(usual, page, SHOW, dict.fromkeys([usual, *TITLES]))
+    show, choose = linked_about(usual, page, SHOW, dict.fromkeys([usual, *PICTURE_TITLES]))
     if not hidden(SHOW):
-        button_row(f"{page}.{usual}.{SHOW}.buttons", "Picture of each unit", TITLES, show, choose)
+        button_row(f"{page}.{usual}.{SHOW}.buttons", "Picture of each unit", PICTURE_TITLES, show, choose)
     return show

@@ -11,7 +11,7 @@ import streamlit as st
 
 from rbmcore.paths import asset
 from rbmcore.training.settings import SETTINGS
-from rbmcore.ui.session import LESSON_PREFIX, RUN_PARAMETER
+from rbmcore.ui.session import RUN_PARAMETER
 
 NAVIGATION = "navigation"
 NO_NAVIGATION = "<style>[data-testid='stToolbar'] .rc-overflow { display: none; }</style>"
@@ -55,8 +55,8 @@ def _link_maker() -> None:
         key="presenting.chosen",
     )
     query = {name: value for name, value in st.query_params.items() if name not in (RUN_PARAMETER, "present")}
-    if query.get("run", "").startswith(LESSON_PREFIX):  # it is this tab's, and soon gone
-        del query["run"]
+    if "lesson" in query:  # on Learn, each reader gets a run of their own
+        query.pop("run", None)
     if hide := ",".join(dict.fromkeys([*_hidden_names(), *chosen])):
         query["hide"] = hide
     st.code(

@@ -32,6 +32,9 @@ from rbmcore.ui.visitor import is_private, visitor_home, visitor_id
 RUN_PARAMETER = "live"
 LESSON_PREFIX = "lesson."
 """Begins the id of a lesson's run."""
+LAB = "lab"
+ON_SCREEN = "run on screen"
+"""In the session: `LAB` or a lesson's run's id, whichever was shown last, until Inspect follows it."""
 _starting = threading.Lock()
 WITH_TWIN = "-twin-"
 """Stands between a run key and the name of the run's twin, as only the lab's URL holds the config."""
@@ -94,6 +97,8 @@ def arrive(in_lab: bool) -> None:
     """Read the URL on a tab's first page, and on going back to the lab. On every page, keep the run in it."""
     if "config" not in st.session_state or (in_lab and went_back()):
         _read_url(in_lab)
+    if in_lab:
+        st.session_state[ON_SCREEN] = LAB
     key = _run_parameter()
     if key and not in_lab and st.query_params.get(RUN_PARAMETER) != key:  # the lab calls `write_url`
         st.query_params[RUN_PARAMETER] = key

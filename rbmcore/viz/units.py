@@ -14,6 +14,7 @@ from rbmcore.training.split import labelled
 from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
 
 WEIGHTS, EXCITES = "weights", "excites"
+PICTURE_TITLES = {WEIGHTS: "Weights", EXCITES: "What excites them"}
 EXCITING_ROWS = 20
 
 

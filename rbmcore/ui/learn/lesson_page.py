@@ -8,21 +8,22 @@ import streamlit as st
 
 from rbmcore.lessons.lesson import Lesson
 from rbmcore.stage.feed import Showing, controls_state
-from rbmcore.stage.lesson_view import LessonView
+from rbmcore.stage.lesson_view import LessonView, views_of
 from rbmcore.training.settings import SETTINGS
 from rbmcore.ui import session, stage
+from rbmcore.ui.choices import button_row
 from rbmcore.ui.inspected_run import hand_over
 from rbmcore.ui.layout import columns
 from rbmcore.ui.learn.lesson_runs import LessonRun, LessonSetup, experiment_in, run_of
-from rbmcore.ui.mosaic_controls import SHOW, mosaic_switch
+from rbmcore.ui.mosaic_controls import SHOW, linked_about
 from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.text import plain
 from rbmcore.ui.widgets import controlled
-from rbmcore.viz.units import WEIGHTS
+from rbmcore.viz.units import PICTURE_TITLES
 
 
 def _controls(experiment: LessonSetup, live: LessonRun) -> str:
-    """The button, the sliders and the mosaics' switch, whose choice it returns."""
+    """The button, the sliders and the switch between the views, whose choice it returns."""
     lesson = live.lesson
 
     def main_button(label: str, icon: str, command: Callable[[], None]) -> None:
@@ -56,9 +57,19 @@ def _controls(experiment: LessonSetup, live: LessonRun) -> str:
                     format_func=lambda value: f"{value:g}" if isinstance(value, float) else str(value),
                     help=f"{SETTINGS[name].help} A change runs the experiment again, from the same seed.",
                 )
-        if "filters" not in lesson.panels:
-            return WEIGHTS
-        return mosaic_switch("learn", "lam" not in live.settings.used())  # a regulariser leaves speckle
+        views = views_of(lesson)
+        if len(views) == 1:
+            return next(iter(views))
+        kind = "-".join(views)  # lessons with the same views share the choice
+        show, choose = linked_about(kind, "learn", SHOW, views)
+        if not hidden(SHOW):
+            titles = {name: plain(title) for name, title in views.items()}
+            button_row(f"learn.{lesson.name}.{SHOW}.buttons", "What to show", titles, show, choose)
+        return show
+
+
+def _inspect(live: LessonRun, show: str, **query: str) -> None:
+    hand_over(live, "inspect_run", **query, **({SHOW: show} if show in PICTURE_TITLES else {}))
 
 
 def _further(live: LessonRun, show: str) -> None:
@@ -70,7 +81,7 @@ def _further(live: LessonRun, show: str) -> None:
 
     with st.container(key="lesson-links", horizontal=True, gap="medium"):
         if further("Inspect this model", icon=":material/search:", disabled=live.untouched):
-            hand_over(live, "inspect_run", **{SHOW: show})
+            _inspect(live, show)
         if further("Slow motion", icon=":material/slow_motion_video:"):
             hand_over(live, "slow_motion")
         if further("Open in the lab", icon=":material/science:"):
@@ -105,7 +116,7 @@ def show(lesson: Lesson) -> None:
             stage.alerts(live)
         showing = Showing(live, LessonView(lesson, show, is_wide), live.id)
         if (unit := stage.follow(showing, state).unit) is not None:
-            hand_over(live, "inspect_run", view="filters", unit=str(unit), **{SHOW: show})
+            _inspect(live, show, view="filters", unit=str(unit))
     with shown:
         _further(live, show)
     with text:

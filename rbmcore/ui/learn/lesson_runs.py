@@ -1,7 +1,8 @@
 """Each tab's own run of each lesson. The URL names it, so that a reload finds it again."""
 
 import secrets
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -33,8 +34,9 @@ class LessonRun(LiveRun):
         super().__init__(Run(data, first), twins)
         self.id, self.lesson, self.chosen = run_id, lesson, dict(chosen)
         self.speed = self.frame.planned_epochs / SECONDS
-        self.tabs = {_tab()}
-        """Every tab that has shown it. A copied address gives a second tab the same run."""
+        self.tabs = {_tab(): _experiments()}
+        """Every tab that has shown it, the latest last, with where that tab stands in each lesson. A copied
+        address gives a second tab the same run, and so does a reload, which to the server is a new tab."""
 
 
 @dataclass
@@ -60,18 +62,27 @@ def _experiments() -> dict[str, LessonSetup]:
     return st.session_state.setdefault("learn.experiments", {})
 
 
-def _lesson_name(run_id: str) -> str:
+def lesson_name(run_id: str) -> str:
     return run_id.removeprefix(session.LESSON_PREFIX).rpartition(".")[0]
 
 
 def find(run_id: str) -> LessonRun | None:
-    """This visitor's lesson run of that id, if the server still holds it. Learn then goes on with it too."""
+    """This visitor's lesson run of that id, if the server still holds it.
+
+    Learn then goes on with it too and, as after a reload, with the other lessons of the tabs that showed it.
+    """
     live = session.side_run(run_id)
     if not isinstance(live, LessonRun):
         return None
-    live.tabs.add(_tab())
+    earlier = [] if _tab() in live.tabs else [*live.tabs.values()]
+    live.tabs[_tab()] = live.tabs.pop(_tab(), _experiments())
     _experiments().setdefault(live.lesson.name, LessonSetup(run_id, dict(live.chosen)))
     st.session_state.setdefault("learn.lesson", live.lesson.name)  # `linked` keeps its last choice there
+    for experiments in reversed(earlier):
+        for name, theirs in list(experiments.items()):
+            if name not in _experiments():
+                _experiments()[name] = replace(theirs, chosen=dict(theirs.chosen), is_restarting=False)
+                find(theirs.run_id)  # which keeps it on the server while this tab is open
     return live
 
 
@@ -81,22 +92,28 @@ def trained() -> list[LessonRun]:
     return [live for live in found if live and not live.untouched]
 
 
+def linked_settings(lesson: Lesson, texts: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """The settings that a link gives by name. One that cannot be used is left out, with a warning."""
+    chosen = {}
+    for name, text in texts:
+        try:
+            chosen[name] = lesson.checked(name, text)
+        except InputError as error:
+            left_out(error)
+    return chosen
+
+
 def experiment_in(lesson: Lesson) -> LessonSetup:
     """The URL is read once, when the tab first opens the lesson. After that only the controls count."""
     if lesson.name not in _experiments():
         experiment = _experiments()[lesson.name] = LessonSetup()
         run_id = st.query_params.get(RUN, "")
-        if st.session_state.get(LAST_SHOWN) and _lesson_name(run_id) != lesson.name:
+        if st.session_state.get(LAST_SHOWN) and lesson_name(run_id) != lesson.name:
             return experiment  # the URL still speaks of the lesson before
-        experiment.run_id = run_id if _lesson_name(run_id) == lesson.name else ""
-        for key, text in st.query_params.items():
-            if key.startswith(SETTING):
-                try:
-                    experiment.chosen[key.removeprefix(SETTING)] = lesson.checked(
-                        key.removeprefix(SETTING), text
-                    )
-                except InputError as error:
-                    left_out(error)
+        experiment.run_id = run_id if lesson_name(run_id) == lesson.name else ""
+        keys = [key for key in st.query_params if key.startswith(SETTING)]
+        texts = [(key.removeprefix(SETTING), st.query_params[key]) for key in keys]
+        experiment.chosen = linked_settings(lesson, texts)
     return _experiments()[lesson.name]
 
 
@@ -106,14 +123,14 @@ def _write_url(live: LessonRun) -> None:
     wanted |= {SETTING + name: str(value).lower() for name, value in live.chosen.items()}
     if wanted != present:
         st.query_params.from_dict(wanted)
-    st.session_state[LAST_SHOWN] = live.id
+    st.session_state[LAST_SHOWN] = st.session_state[session.ON_SCREEN] = live.id
 
 
 def run_of(lesson: Lesson, experiment: LessonSetup) -> LessonRun:
     """The experiment's run: a new one if the visitor has asked for that, or the lesson's file has changed."""
     live = find(experiment.run_id)
     if live is None or experiment.is_restarting or (live.lesson, live.chosen) != (lesson, experiment.chosen):
-        if live is None or live.tabs != {_tab()}:  # under the same id it would replace another tab's run
+        if live is None or live.tabs.keys() != {_tab()}:  # the same id would replace another tab's run
             experiment.run_id = f"{session.LESSON_PREFIX}{lesson.name}.{secrets.token_hex(3)}"
         live = LessonRun(experiment.run_id, lesson, experiment.chosen)
         session.add_side_run(live.id, live)
