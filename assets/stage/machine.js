@@ -105,7 +105,10 @@ export class MachinePanel extends Figure {
   #drawing(moment) {
     const { width, height } = this;
     const { look } = this.stage;
-    const em = Math.min(1.25 * look.size, Math.max(look.size * 0.85, Math.min(height / 27, width / 56)));
+    const em = Math.min(
+      1.25 * look.size,
+      Math.max(look.size * 0.85, Math.min(height / 27, width / (moment.model ? 56 : 42))),
+    );
     const font = { "font-size": em, "font-family": look.family, fill: look.text };
     const network = (/** @type {number} */ across, /** @type {number} */ down) =>
       shape("g", {}, new NetworkDrawing(moment, across, down, { ...look, size: em }).shapes());

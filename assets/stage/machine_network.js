@@ -28,7 +28,7 @@ export class NetworkDrawing {
     this.look = look;
     this.em = em;
     this.width = width;
-    this.left = Math.min(5.6 * em, 0.2 * width);
+    this.left = Math.min((data.isExact ? 5.6 : 8) * em, 0.2 * width);
     const room = width - this.left;
 
     this.pitch = room / (sum(data.blocks.map((block) => block.size)) + GAP * (data.blocks.length - 1));
@@ -47,7 +47,10 @@ export class NetworkDrawing {
 
     const captions = data.isExact ? 2.7 * em : 0; // a chance and a bias beyond each node
     this.termTop = data.isExact ? 3 * em : 0;
-    this.blockTop = this.termTop + (data.terms.length ? 3.7 * em : 0);
+    /** The examples' dots lie one below the other, within this height. */
+    this.spread = Math.min(0.27 * data.examples.length, 2.2) * em;
+    this.scaleY = this.termTop + 1.75 * em + this.spread / 2;
+    this.blockTop = this.termTop + (data.terms.length ? 2.8 * em + this.spread : 0);
     const names = data.blocks.some((block) => block.name) ? 2.2 * em : 0;
     this.hiddenY = this.blockTop + names + captions + this.radius + 0.3 * em;
     this.visibleY = height - captions - this.side / 2 - 3;
@@ -95,7 +98,7 @@ export class NetworkDrawing {
     const layer = { "text-anchor": "start", "font-weight": 600, "font-size": size };
     const faint = { "text-anchor": "start", opacity: 0.8, "font-size": 0.9 * size };
     const layers = [text("hidden", 0, hiddenY, layer), text("visible x", 0, visibleY, layer)];
-    if (this.data.terms.length) layers.push(text("P(h | x), 0–1", 0, this.termTop + 2.3 * em, faint));
+    if (this.data.terms.length) layers.push(text("P(h | x), 0–1", 0, this.scaleY, faint));
     if (!this.data.isExact) return layers;
     return [
       ...layers,
@@ -110,7 +113,8 @@ export class NetworkDrawing {
 
   /** Over each unit that it acts on, a scale with the unit's answer to each example. @param {Term} term */
   #term({ text: words, blocks, isOn }) {
-    const { em, termTop: top, moment } = this;
+    const { em, termTop: top, scaleY, spread, moment } = this;
+    const height = 2.2 * em + spread;
     const own = blocks.map((at) => this.blocks[at]);
     const [first, last] = [own[0], own[own.length - 1]];
     const [start, end] = [first.x - first.span / 2, last.x + last.span / 2];
@@ -121,20 +125,20 @@ export class NetworkDrawing {
       const dots = this.data.examples.map((row, at) =>
         shape("circle", {
           cx: x + (moment.answers[at][unit] - 0.5) * length,
-          cy: top + (1.85 + (0.8 * at) / Math.max(this.data.examples.length - 1, 1)) * em,
+          cy: scaleY + spread * ((at + 0.5) / this.data.examples.length - 0.5),
           r: Math.min(0.3 * em, length / 9),
           fill: row.colour,
         }),
       );
-      const scale = `M${x - length / 2} ${top + 2.3 * em}m0 -4v8m0 -4h${length}m0 -4v8`;
+      const scale = `M${x - length / 2} ${scaleY}m0 -4v8m0 -4h${length}m0 -4v8`;
       return [
         shape("path", { d: scale, stroke: RIM, fill: "none" }),
         ...dots,
-        shape("path", { d: `M${x - 5} ${top + 3.1 * em}h10l-5 ${0.55 * em}z`, fill: colour }),
+        shape("path", { d: `M${x - 5} ${top + height}h10l-5 ${0.55 * em}z`, fill: colour }),
       ];
     });
     return shape("g", {}, [
-      box((start + end) / 2, top + 1.55 * em, end - start - 2, 3.1 * em - 2, {
+      box((start + end) / 2, top + height / 2, end - start - 2, height - 2, {
         rx: 8,
         fill: colour,
         "fill-opacity": isOn ? 0.14 : 0,

@@ -199,18 +199,20 @@ class LessonView:
         frames = {label: pictured} | pictured.twins
         charts = [CHARTS[name](now, label) for name in wanted if name in CHARTS]
         if MACHINE in wanted and (self.show == MACHINE or not _has_pictures(self.lesson)):
-            run = label if _has_pictures(self.lesson) else views_of(self.lesson).get(self.show, label)
-            machine = machine_panel(frames[run], run) if run in frames else machine_panel(pictured, label)
+            if _has_pictures(self.lesson):
+                machine = machine_panel(pictured, METHODS[pictured.settings.method].title)
+            else:
+                run = views_of(self.lesson).get(self.show, label)
+                machine = machine_panel(frames[run], run) if run in frames else machine_panel(pictured, label)
             return across(machine, down(*charts), shares=(1.75, 1)) if charts else across(machine)
         counts = dict.fromkeys(["filters", "graphs", "samples", "swap"], len(frames))
         counts["filters"] = max(len(frames), len(pictured.unit_groups) * (len(frames) == 1))
         count = sum(counts.get(name, 1) for name in wanted if name in PICTURES)
-        given = Material(
-            frames, carryover, self.show, self.is_tall, (2 if self.is_tall else 3.8) / max(count, 1)
-        )
+        is_tall = self.is_tall and "samples" not in wanted  # ten classes are larger across than down
+        given = Material(frames, carryover, self.show, is_tall, (2 if is_tall else 3.8) / max(count, 1))
         pictures = [panel for name in wanted if name in PICTURES for panel in PICTURES[name](given)]
         if not (pictures and charts):
             return across(*pictures, *charts)
-        if self.is_tall:
+        if is_tall:
             return across(across(*pictures), down(*charts), shares=(1.75, 1))
-        return down(across(*pictures), across(*charts), shares=(1.1, 1))
+        return down(across(*pictures), across(*charts), shares=(1.5 if self.is_tall else 1.1, 1))

@@ -16,7 +16,7 @@ from rbmcore.training.run import Run
 from rbmcore.ui import session
 from rbmcore.ui.choices import linked, overruling_choice, relink
 from rbmcore.ui.learn import lesson_runs
-from rbmcore.ui.learn.lesson_runs import RUN, LessonRun
+from rbmcore.ui.learn.lesson_runs import RUN
 from rbmcore.ui.learn.linked_model import offer_training, write_changes
 from rbmcore.ui.presenting import hidden
 from rbmcore.ui.session import LAB, ON_SCREEN
@@ -61,11 +61,6 @@ class InspectedRun:
     def title(self) -> str:
         """Begins the names of exported files."""
         return f"{self.run.settings.method} on {self.run.data.name}"
-
-
-def hand_over(live: LessonRun, page: str, **query: str) -> None:
-    """Go to `page` with a lesson's run. Not for use in a callback."""
-    st.switch_page(page_path(page), query_params={RUN: live.id, **query})
 
 
 def _live_runs() -> dict[str, tuple[str, LiveRun]]:

@@ -1,11 +1,12 @@
 import math
+from dataclasses import replace
 
 import pytest
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
 from rbmcore.lessons.claims import verdicts
-from rbmcore.lessons.lesson import find_lessons, parse_lesson, read_lesson
+from rbmcore.lessons.lesson import find_lessons, numbered, parse_lesson, read_lesson
 from rbmcore.live.frame import Frame
 from rbmcore.paths import app_dir, asset, home_dir
 from rbmcore.training.run import Run
@@ -33,15 +34,24 @@ def outcome(lesson, data, **chosen):
 
 @pytest.fixture(scope="module")
 def datasets():
-    return {name: load_dataset(name) for name in ("mnist-5k", "shapes", "digits")}
+    return {name: load_dataset(name) for name in ("mnist-5k", "shapes", "digits", "dots")}
 
 
-def test_there_are_nine_lessons_with_all_their_parts():
+def test_there_are_ten_lessons_with_all_their_parts():
     lessons, faults = find_lessons()
-    assert (len(lessons), faults) == (9, [])
+    assert (len(lessons), faults) == (10, [])
     for lesson in lessons.values():
         assert lesson.question.endswith("?") and "$$" in lesson.text and lesson.look_for and lesson.claims
         assert 2 <= len(lesson.controls) <= 3
+
+
+@pytest.mark.parametrize(
+    ("names", "numbers"),
+    [("0-a 1-b 1-mine 2-c mine", [0, 1, 2, 3, 4]), ("2-a 7-b", [2, 7]), ("mine yours", [1, 2])],
+)
+def test_a_lesson_has_its_files_number_unless_that_is_taken(names, numbers):
+    course = [replace(parse_lesson("", EXAMPLE), name=name) for name in names.split()]
+    assert [number for number, _ in numbered(course)] == numbers
 
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)

@@ -145,7 +145,7 @@ def test_inspect_shows_the_run_and_unit_that_the_link_names_or_none(digits):
     assert "Unit 22, class-irrelevant" in text(visit("inspect_run", **address(checked(app))))
     assert "There is no unit '25'" in text(visit("inspect_run", run=older.id, unit="25"))
     older.store.delete(older.id)
-    for shown in (checked(app), visit("inspect_run", run="lesson.1-rbm.gone")):
+    for shown in (checked(app), visit("inspect_run", run="lesson.no-such-lesson.gone")):
         assert "is gone, or is not among yours" in text(shown) and "A copy" not in text(shown)
 
 
@@ -273,6 +273,7 @@ def test_every_lesson_opens_and_a_broken_one_spoils_nothing():
     app, questions = visit("learn", lesson="missing"), set()
     assert "In the lesson mine.md" in text(app) and "There is no lesson 'missing'" in text(app)
     for name in (
+        "0-machine",
         "1-rbm",
         "2-lambda",
         "3-dip",
@@ -288,7 +289,7 @@ def test_every_lesson_opens_and_a_broken_one_spoils_nothing():
         shown = {"1-rbm": "weights", "2-lambda": "excites", "3-dip": "excites", "5-relevant": "weights"}
         assert name not in shown or address(app)["show"] == shown[name]
         questions.add(app.subheader[0].value)
-    assert len(questions) == 9
+    assert len(questions) == 10
 
 
 def test_a_link_carries_settings_and_hides_controls():

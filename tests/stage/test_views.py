@@ -89,7 +89,7 @@ def test_a_panel_that_has_not_changed_is_not_sent_again(run):
 
 
 def test_every_panel_that_a_lesson_may_name_has_a_painter():
-    assert set(PANELS) == lesson_view.PICTURES.keys() | lesson_view.CHARTS.keys()
+    assert set(PANELS) - {lesson_view.MACHINE} == lesson_view.PICTURES.keys() | lesson_view.CHARTS.keys()
 
 
 def test_stages_share_one_budget_so_that_more_of_them_get_fewer_frames():

@@ -7,14 +7,14 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.lessons.lesson import Lesson
+from rbmcore.paths import page_path
 from rbmcore.stage.feed import Showing, controls_state
 from rbmcore.stage.lesson_view import LessonView, views_of
 from rbmcore.training.settings import SETTINGS
 from rbmcore.ui import session, stage
 from rbmcore.ui.choices import button_row
-from rbmcore.ui.inspected_run import hand_over
 from rbmcore.ui.layout import columns
-from rbmcore.ui.learn.lesson_runs import LessonRun, LessonSetup, experiment_in, run_of
+from rbmcore.ui.learn.lesson_runs import RUN, LessonRun, LessonSetup, experiment_in, run_of
 from rbmcore.ui.mosaic_controls import SHOW, linked_about
 from rbmcore.ui.presenting import hidden, is_presenting
 from rbmcore.ui.text import plain
@@ -68,8 +68,13 @@ def _controls(experiment: LessonSetup, live: LessonRun) -> str:
         return show
 
 
+def _hand_over(live: LessonRun, page: str, **query: str) -> None:
+    """Go to `page` with the lesson's run. Not for use in a callback."""
+    st.switch_page(page_path(page), query_params={RUN: live.id, **query})
+
+
 def _inspect(live: LessonRun, show: str, **query: str) -> None:
-    hand_over(live, "inspect_run", **query, **({SHOW: show} if show in PICTURE_TITLES else {}))
+    _hand_over(live, "inspect_run", **query, **({SHOW: show} if show in PICTURE_TITLES else {}))
 
 
 def _further(live: LessonRun, show: str) -> None:
@@ -83,7 +88,7 @@ def _further(live: LessonRun, show: str) -> None:
         if further("Inspect this model", icon=":material/search:", disabled=live.untouched):
             _inspect(live, show)
         if further("Slow motion", icon=":material/slow_motion_video:"):
-            hand_over(live, "slow_motion")
+            _hand_over(live, "slow_motion")
         if further("Open in the lab", icon=":material/science:"):
             session.start_in_lab(live.lesson.dataset, live.settings)
 
