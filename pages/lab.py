@@ -13,7 +13,7 @@ enter(__file__)
 st.html(asset("lab.css"))
 
 player.catch_up()
-data = session.planned_data()
+data = session.chosen_data()
 settings = session.config().settings(data)
 with st.sidebar:
     sidebar.pickers()

@@ -28,7 +28,7 @@ class Entry:
     source: Source | None = None
     """The files to download. None for a dataset that comes with the package."""
     draw: Callable[[Rows], Rows] | None = None
-    """Turns rows into pictures, where they show something but are not images as they are."""
+    """Turns rows into pictures, for a dataset such as pen strokes whose rows are not images themselves."""
 
     def is_available(self) -> bool:
         """Whether it loads with no download."""
@@ -185,9 +185,11 @@ def _is_path(name: str | os.PathLike[str]) -> bool:
 def load_dataset(
     name: str | os.PathLike[str] = DEFAULT_DATASET, *, download: bool = False, **options: Any
 ) -> Dataset:
-    """Load a dataset by name, or your own by its path. Nothing is downloaded unless `download` says so.
+    """Load a catalogue dataset by its name, or your own data by the path of a file or folder.
 
-    `options` say how to read your own file: see `rbmcore.data.readers.options.ReadOptions`.
+    It returns a `Dataset`, with scaled training and test rows. Nothing is downloaded unless `download` is
+    true. `options`, such as `label="species"`, say how to read your own file: see
+    `rbmcore.data.readers.options.ReadOptions`.
 
     >>> load_dataset("digits").x_train.shape
     (1438, 64)

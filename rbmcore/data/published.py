@@ -1,4 +1,7 @@
-"""MNIST, Pendigits and the Caltech silhouettes, in the files' row order: 1-NN's ties depend on it."""
+"""Loaders for MNIST, Pendigits and the Caltech silhouettes.
+
+Rows keep their order in the files, since 1-NN breaks ties by it.
+"""
 
 import struct
 import warnings

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from rbmcore.live.frame import Frame
-from rbmcore.stage.scene import Axis, Curves, Line, Style
+from rbmcore.stage.scene import Curves, Line, Style, ValueAxis
 from rbmcore.training.learner import classifies
 from rbmcore.training.metrics import METRICS, labels
 from rbmcore.training.run import Point, best_point
@@ -60,12 +60,12 @@ def _round_step(span: float) -> float:
     return next(round(rung * size, 9) for rung in (1, 2, 5, 10, 20) if 5 * rung * size >= span)
 
 
-def axis_from_zero(lines: Sequence[Line]) -> Axis:
+def axis_from_zero(lines: Sequence[Line]) -> ValueAxis:
     step = _round_step(top := max(_values(lines), default=1))
-    return Axis(0, round(step * max(math.ceil(top / step), 1), 9), step)
+    return ValueAxis(0, round(step * max(math.ceil(top / step), 1), 9), step)
 
 
-def percent_axis(lines: Sequence[Line]) -> Axis:
+def percent_axis(lines: Sequence[Line]) -> ValueAxis:
     """An axis for accuracies that leaves out their first climb, as runs often differ by only a few points.
 
     The stage writes the lowest value beside a curve that is cut off.
@@ -74,10 +74,10 @@ def percent_axis(lines: Sequence[Line]) -> Axis:
     floor, peak = min(settled, default=0), max(_values(lines), default=100)
     step = next((step for step, span in ((2, 6), (5, 15), (10, 45)) if peak - floor < span), 20)
     low = max(step * math.floor(floor / step - 0.3), 0)
-    return Axis(low, min(step * math.ceil(peak / step + 0.25), 100), step, " %")
+    return ValueAxis(low, min(step * math.ceil(peak / step + 0.25), 100), step, " %")
 
 
-def _chart(frame: Frame, title: str, hint: str, lines: list[Line], axis: Axis | None = None) -> Curves:
+def _chart(frame: Frame, title: str, hint: str, lines: list[Line], axis: ValueAxis | None = None) -> Curves:
     end = max([frame.planned_epochs, *(line.points[-1][0] for line in lines)])
     return Curves(title, hint, lines, frame.marks, end, axis or axis_from_zero(lines))
 
@@ -139,7 +139,7 @@ def likelihood_chart(frame: Frame, label: str = "") -> Curves:
     values = _values(lines) or [-1]
     step = _round_step(max(max(values) - min(values), abs(min(values)) / 10))
     ends = math.ceil(min(values) / step) - 1, math.floor(max(values) / step) + 1
-    axis = Axis(round(step * ends[0], 9), round(step * ends[1], 9), step)
+    axis = ValueAxis(round(step * ends[0], 9), round(step * ends[1], 9), step)
     hint = "How well each value follows from the others. It says little about the samples."
     return _chart(frame, METRICS["pseudo_likelihood"].title, hint, lines, axis)
 

@@ -34,12 +34,12 @@ class Material(NamedTuple):
     """What a lesson's pictures are drawn from."""
 
     frames: dict[str, Frame]
-    """By their run's label."""
+    """Each run's frame, by the run's label."""
     carryover: Carryover
     show: str
     is_tall: bool
     aspect: float
-    """The width over the height that each picture has room for."""
+    """The aspect ratio (width / height) that each picture has room for."""
 
     @property
     def first(self) -> Frame:
@@ -63,7 +63,7 @@ def _by_class(frame: Frame, given: Material) -> Panel:
 
 
 def _of_each_run(given: Material, title: str, draw: Callable[[Frame], Panel]) -> list[AnyPanel]:
-    """Pointing and Inspect are about the first run, so the others' tiles name no units or rows."""
+    """Draw one panel for each run. Only the first run's tiles respond to the pointer."""
     panels: list[AnyPanel] = []
     for (label, frame), colour in zip(given.frames.items(), COLOURS, strict=False):
         _, hint, _, picture = draw(frame)

@@ -17,7 +17,7 @@ from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.palette import CLASSES, IRRELEVANT, RELEVANT
 
 EXACT_UNITS = 6
-"""A machine of up to these and `EXACT_PIXELS` is drawn whole, with the probability of every pattern."""
+"""A model of at most this many units and `EXACT_PIXELS` is drawn whole, with exact probabilities."""
 PIXELS, PLAIN_UNITS, BLOCKS, BLOCK_UNITS, SHARED_UNITS, ROWS_PER_CLASS = 6, 5, 4, 2, 3, 3
 """How much of a larger one is drawn."""
 DIGITS = 4

@@ -15,10 +15,10 @@ class Line(NamedTuple):
     colour: str
     style: Style
     points: list[tuple[float, float]]
-    """Each is an epoch and a value."""
+    """Pairs of an epoch and a value."""
 
 
-class Axis(NamedTuple):
+class ValueAxis(NamedTuple):
     low: float
     high: float
     step: float
@@ -32,7 +32,7 @@ class Curves(NamedTuple):
     marks: list[tuple[float, str]]
     end: float
     """The last epoch on the axis."""
-    axis: Axis
+    axis: ValueAxis
     best: tuple[float, float] | None = None
     """A point of the first line to draw a dot on."""
 
@@ -87,7 +87,7 @@ class Example(NamedTuple):
     label: int
     colour: str
     share: float
-    """Of all the data, for an exact machine."""
+    """The fraction of the data that has this pattern. It is used only if the whole machine is drawn."""
     features: list[float]
     h: list[float]
     """The features with the other classes' units switched off."""
@@ -113,28 +113,28 @@ class Machine(NamedTuple):
 AnyPanel = Panel | Curves | ClassMap | Drawing | Machine
 
 
-class Split(NamedTuple):
+class Stack(NamedTuple):
     """Parts that lie side by side or, if `down`, one below the other. Each takes its share of the room."""
 
     down: bool
-    parts: Sequence["AnyPanel | Split"]
+    parts: Sequence["AnyPanel | Stack"]
     shares: Sequence[float]
 
 
-Layout = AnyPanel | Split
+Layout = AnyPanel | Stack
 
 
-def across(*parts: Layout, shares: Sequence[float] = ()) -> Split:
-    return Split(False, parts, shares or [1] * len(parts))
+def across(*parts: Layout, shares: Sequence[float] = ()) -> Stack:
+    return Stack(False, parts, shares or [1] * len(parts))
 
 
-def down(*parts: Layout, shares: Sequence[float] = ()) -> Split:
-    return Split(True, parts, shares or [1] * len(parts))
+def down(*parts: Layout, shares: Sequence[float] = ()) -> Stack:
+    return Stack(True, parts, shares or [1] * len(parts))
 
 
 def panels_of(layout: Layout) -> list[AnyPanel]:
     """In reading order."""
-    if isinstance(layout, Split):
+    if isinstance(layout, Stack):
         return [panel for part in layout.parts for panel in panels_of(part)]
     return [layout]
 
@@ -143,13 +143,13 @@ class Score(NamedTuple):
     label: str
     text: str
     apart: bool = False
-    """Whether it was taken on other rows than the one before, and so is ruled off from it."""
+    """Whether to draw a rule before this score, as it was taken on other rows than the one before."""
     concealed: bool = False
     """Whether the visitor has to ask to see it."""
 
 
 class Finding(NamedTuple):
-    """A claim, or a comparison of runs, under a word that says how it has turned out."""
+    """A lesson's claim or a comparison of runs, with a badge such as "Seen" that says how it turned out."""
 
     word: str
     holds: bool | None
@@ -166,7 +166,7 @@ class Status(NamedTuple):
     share: float = 0
     """How much of the progress bar is filled."""
     invitation: str = ""
-    """Stands in place of the scores."""
+    """Text that is shown in place of the scores."""
     scores: Sequence[Score] = ()
     badge: str = ""
     """What the run uses that is not in the papers."""
@@ -186,13 +186,15 @@ class Answer(NamedTuple):
 
 
 class Scene(NamedTuple):
+    """Everything that the stage paints at one moment."""
+
     layout: Layout
     status: Status = Status()
     answer: Answer | None = None
     rewound: float | None = None
     """The epoch of the pictures, if it is not the latest."""
     run: str = ""
-    """Names the run. Rewinding and pointing do not carry over to another."""
+    """The run's name. When it changes, the stage resets its rewinding and pointing."""
     can_branch: bool = False
     state: str = ""
     """Changes whenever the controls around the stage are out of date."""

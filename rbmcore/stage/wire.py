@@ -1,4 +1,4 @@
-"""A scene as bytes: the length of its JSON, that JSON, and the arrays that it refers to by their place."""
+"""Encodes a scene as bytes: the length of a JSON text, that text, and the arrays that it refers to."""
 
 import json
 import struct
@@ -16,7 +16,7 @@ from rbmcore.stage.scene import (
     Layout,
     Machine,
     Scene,
-    Split,
+    Stack,
     Status,
     panels_of,
 )
@@ -74,8 +74,8 @@ def _panel(panel: AnyPanel) -> Json:
 
 
 def _layout(layout: Layout, first: int = 0) -> Json | int:
-    """With each panel's number in its place, counted from `first`."""
-    if not isinstance(layout, Split):
+    """The layout's tree as JSON, with each panel replaced by its index, counted from `first`."""
+    if not isinstance(layout, Stack):
         return first
     parts = []
     for part in layout.parts:
@@ -100,7 +100,7 @@ def _answer(answer: Answer) -> Json:
 
 
 def pack(message: Json) -> bytes:
-    """Any JSON values, among which there may be bytes."""
+    """Serialise a message. Each `bytes` value moves behind the JSON, which holds its offset and length."""
     arrays = bytearray()
 
     def place(array: bytes) -> Json:
@@ -112,7 +112,10 @@ def pack(message: Json) -> bytes:
 
 
 class Encoder:
-    """Writes the scenes for one stage, which keeps the last. So a panel that has not changed is left out."""
+    """Encodes the scenes for one stage.
+
+    A panel that has not changed is left out, as the stage still has it.
+    """
 
     def __init__(self) -> None:
         self._panels: list[Json] = []

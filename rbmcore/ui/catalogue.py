@@ -17,7 +17,10 @@ FEW_CLASSES = 10
 
 
 def download_panel(entry: Entry, then: Callable[[], object] = lambda: None) -> None:
-    """Size and terms first; nothing is fetched until the button is pressed. `then` follows a download."""
+    """Show a dataset's size and terms. Nothing is downloaded until the button is pressed.
+
+    `then` is called after a download.
+    """
     source = entry.source
     if source is None or not (files := download.needed(source)):
         return

@@ -29,14 +29,14 @@ ABOUT_A_RUN = {
     *("slide", "updates", "join"),
     *("dataset", "criterion", "set.k1", "set.k2", "rows"),
 }
-"""What Inspect, Slow motion and Graphs keep in the URL that means nothing for another run."""
+"""The URL's keys that apply to one run only. They are dropped when another run is picked."""
 ABOUT_A_MOMENT = {"cell", "page", "updates", "join"}
-"""Those of them that mean nothing for the same run at a later epoch."""
+"""The URL's keys that apply to one epoch only. They are dropped by Catch up."""
 
 
 @dataclass
 class InspectedRun:
-    """A run that no longer trains, with what has been worked out about it."""
+    """A frozen copy of a run, with the results that the pages have computed from it."""
 
     run: Run
     source: str = ""
@@ -45,7 +45,7 @@ class InspectedRun:
     memo: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
-    def evaluation(self) -> HeldOutResults:
+    def results(self) -> HeldOutResults:
         return HeldOutResults(self.run)
 
     @cached_property
@@ -76,7 +76,7 @@ def _live_runs() -> dict[str, tuple[str, LiveRun]]:
 
 
 def _wanted(runs: dict[str, tuple[str, LiveRun]]) -> str | None:
-    """The link's run; or else the one on screen in the lab or a lesson; or else the one looked at last."""
+    """The run to show: the URL's, or else the one just seen in the lab or a lesson, or else the last."""
     shown = st.session_state.pop(ON_SCREEN, None)
     if named := st.query_params.get(RUN):
         return named
@@ -88,7 +88,7 @@ def _wanted(runs: dict[str, tuple[str, LiveRun]]) -> str | None:
 
 
 def _sources(runs: dict[str, tuple[str, LiveRun]]) -> dict[str, str]:
-    """Their titles: the live runs that have learnt something, the saved ones, then the rest."""
+    """The title of each run on offer: first the trained live runs, then saved ones, then untrained ones."""
     trained = {source: title for source, (title, live) in runs.items() if not live.untouched}
     saved = {
         run.id: f"Saved: {run.title}, epoch {run.epoch:.4g} ({run.id})" for run in session.store().list()
@@ -97,9 +97,9 @@ def _sources(runs: dict[str, tuple[str, LiveRun]]) -> dict[str, str]:
 
 
 def _open(source: str, live: LiveRun | None) -> tuple[InspectedRun, bool]:
-    """The tab's copy of the run, and whether the run has moved on or is moving.
+    """Return the tab's copy of the run, and whether the real run has trained on since or is training.
 
-    The copy stays until the visitor asks to catch up, or it could change in the middle of an explanation.
+    The copy stays until the visitor presses Catch up, so that it does not change during an explanation.
     """
     held: InspectedRun | None = st.session_state.get("subject")
     origin, now = (ref(live), live.frame) if live else (source, session.store().read(source))
@@ -146,7 +146,7 @@ def _picker(sources: dict[str, str], source: str | None) -> None:
 
 
 def choose_inspected(purpose: str | None) -> InspectedRun | None:
-    """The picker, and the run that it names. A run that is gone is never replaced by another.
+    """Draw the run picker, and return the picked run. A run that is gone is never replaced by another.
 
     `purpose` ends the sentence "There is no run to ...". It is None for a page that can do without a run,
     given a `dataset` in the URL.

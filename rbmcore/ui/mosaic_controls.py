@@ -1,4 +1,4 @@
-"""The switch between the two pictures of a mosaic's units."""
+"""The switch between two pictures of each unit: its weights, or what excites it."""
 
 from collections.abc import Callable, Collection
 
@@ -14,7 +14,7 @@ SHOW = "show"
 def linked_about(
     inspected: str, page: str, name: str, options: Collection[str]
 ) -> tuple[str, Callable[[str], None]]:
-    """`linked`, for a choice that must not carry over when its `inspected`, such as the dataset, changes."""
+    """Like `linked`, but the choice is reset when `inspected`, such as the dataset, changes."""
     kept = f"{page}.{name}.subject"
     if st.session_state.get(kept, inspected) != inspected:
         st.query_params.pop(name, None)
@@ -23,9 +23,9 @@ def linked_about(
 
 
 def mosaic_switch(page: str, per_class: bool) -> str:
-    """The switch, and its choice: the `show` of `filter_panels` or `snapshot_panels`, kept in the URL.
+    """Draw the switch, and return its choice, which the URL keeps.
 
-    Runs with and without units `per_class` open on different pictures, and each kind keeps its own choice.
+    Runs with and without units `per_class` have different defaults, and each kind remembers its own choice.
     """
     usual = usual_picture(per_class)
     show, choose = linked_about(usual, page, SHOW, dict.fromkeys([usual, *PICTURE_TITLES]))

@@ -18,7 +18,7 @@ NO_NAVIGATION = "<style>[data-testid='stToolbar'] .rc-overflow { display: none; 
 
 
 def _carried(name: str) -> str:
-    """What the URL says, or else what it last said in this tab, which is then written back."""
+    """Read `name` from the URL. If the URL lacks it, restore the value that this tab last had."""
     key = f"presenting.{name}"
     value = st.session_state[key] = st.query_params.get(name, st.session_state.get(key, ""))
     if value and name not in st.query_params:
@@ -31,7 +31,7 @@ def _hidden_names() -> list[str]:
 
 
 def hidden(name: str) -> bool:
-    """Whether the link hides this control. Asking also offers it to whoever makes a link to this page."""
+    """Whether the link hides this control. Calling this also lists the control in the Link menu."""
     st.session_state.setdefault("presenting.controls", {})[name] = None
     return name in _hidden_names()
 
@@ -67,7 +67,7 @@ def _link_maker() -> None:
 
 @contextmanager
 def around_page() -> Iterator[None]:
-    """Apply what the link asks for, let the page draw itself, then offer a link to it."""
+    """Wrap a page: apply presentation mode before it, and draw the Link menu after it."""
     _carried("present")
     _carried("hide")
     st.session_state["presenting.controls"] = {}

@@ -31,13 +31,13 @@ from rbmcore.ui.visitor import is_private, visitor_home, visitor_id
 
 RUN_PARAMETER = "live"
 LESSON_PREFIX = "lesson."
-"""Begins the id of a lesson's run."""
+"""The prefix of the id of a lesson's run."""
 LAB = "lab"
 ON_SCREEN = "run on screen"
-"""In the session: `LAB` or a lesson's run's id, whichever was shown last, until Inspect follows it."""
+"""A key in the session state. It names the run that the lab or a lesson showed last, for Inspect."""
 _starting = threading.Lock()
 WITH_TWIN = "-twin-"
-"""Stands between a run key and the name of the run's twin, as only the lab's URL holds the config."""
+"""Separates the run key from the twin's name in the URL. Outside the lab, the URL holds no config."""
 
 
 def registry() -> Registry:
@@ -68,7 +68,7 @@ def tell(message: str) -> None:
 
 
 def _run_key(run_id: str) -> str:
-    """A run's id, sealed for this visitor: in anyone else's browser it opens nothing."""
+    """A run's id with a digest that ties it to this visitor. In anyone else's browser it opens nothing."""
     return f"{run_id}.{hashlib.sha256(f'{visitor_id()} {run_id}'.encode()).hexdigest()[:10]}"
 
 
@@ -94,7 +94,10 @@ def went_back() -> bool:
 
 
 def arrive(in_lab: bool) -> None:
-    """Read the URL on a tab's first page, and on going back to the lab. On every page, keep the run in it."""
+    """Read the URL on a tab's first page, and after Back in the lab.
+
+    On other pages, add the run key to it.
+    """
     if "config" not in st.session_state or (in_lab and went_back()):
         _read_url(in_lab)
     if in_lab:
@@ -121,7 +124,10 @@ def _read_url(in_lab: bool) -> None:
 
 
 def _has_lost_its_data(live: LiveRun) -> bool:
-    """A run keeps a copy of an upload only once it has trained. Following it would undo the deletion."""
+    """Whether this is an untrained run on an upload that has been deleted.
+
+    Setting the controls to such a run would save the upload again, and so undo the deletion.
+    """
     if not (live.untouched and live.data.is_own):
         return False
     digest = dataset_key(live.data)
@@ -134,7 +140,10 @@ def _run_parameter() -> str:
 
 
 def write_url() -> None:
-    """Put the config and the run in the URL. In one step, or Back would pair an old one with a new."""
+    """Put the config and the run in the URL.
+
+    It is one step, or Back could pair an old run with a new config.
+    """
     present = st.query_params.to_dict()
     wanted = config().query() | {name: value for name, value in present.items() if name not in QUERY_KEYS}
     if key := _run_parameter():
@@ -157,7 +166,7 @@ def twin_beside(live: LiveRun) -> str:
     return next((name for name, twin in named if twin.overrides in live.twins.values()), "")
 
 
-def planned_data() -> Dataset:
+def chosen_data() -> Dataset:
     """The chosen dataset. If that has gone, the controls go back to the run's, or to the opening demo."""
     try:
         return open_data(config().dataset)
@@ -171,7 +180,7 @@ def planned_data() -> Dataset:
 
 
 def take_up(checkpointer: Checkpointer) -> LiveRun:
-    """Make a kept run this tab's. The one before stays saved, and pauses unless another tab shows it."""
+    """Make this the tab's run. The previous run stays saved, and pauses unless another tab shows it."""
     live = LiveRun(checkpointer.run, checkpointer=checkpointer)
     live.speed = st.session_state.get("speed", live.speed)
     registry().add((visitor_id(), checkpointer.id), session_id(), live)
@@ -205,13 +214,13 @@ def steerable_run() -> LiveRun | None:
     """This tab's run, if the controls are about its dataset and method."""
     live = current_run()
     same = live and live.settings.method == config().method
-    return live if live and same and live.data.fingerprint == planned_data().fingerprint else None
+    return live if live and same and live.data.fingerprint == chosen_data().fingerprint else None
 
 
 def run_button(label: str, action: Callable[[LiveRun], None], *, at: object = "", **more: Any) -> None:
-    """A button for the run that is this tab's now. A click that arrives after another took its place is void.
+    """Draw a button that acts on this tab's present run. A click is ignored if the run has been replaced.
 
-    A click that `action` must tell from one on a later button for the same run needs an `at` of its own.
+    Pass a different `at` for buttons that have the same label and run, but whose clicks must not be confused.
     """
     run_id = st.session_state["run_id"]
 

@@ -40,7 +40,7 @@ def show(inspected: InspectedRun) -> None:
         return
     data, (left, right) = inspected.run.data, columns("completion", [1, 3])
     with left:
-        x = inspected.evaluation.rows.x[pick_row(inspected)]
+        x = inspected.results.rows.x[pick_row(inspected)]
         hole = torch.from_numpy(_hole(inspected, array(x))).to(x.device)
         seed = sampling_seed()
     with right:
@@ -58,7 +58,7 @@ def show(inspected: InspectedRun) -> None:
         figure(f"{CHAINS} guesses", hint, picture, STRIPS if picture.strips else "8rem")
         errors = [
             (guess - x)[hole].square().mean()
-            for guess in (guesses.mean(0), inspected.evaluation.train.x.mean(0))
+            for guess in (guesses.mean(0), inspected.results.train.x.mean(0))
         ]
         st.caption(
             f"On the {int(hole.sum())} erased values, the mean guess has a squared error of {errors[0]:.3f}. "

@@ -31,7 +31,7 @@ def _choose(inspected: InspectedRun) -> int:
     groups, filters = run.model.unit_groups(), run.model.filters()
     painter = UnitPainter(run.data, run.monitor.reference_rows, mosaic_switch(key, bool(groups)))
     aspect = painter.tile_aspect
-    order = inspected.evaluation.separation.argsort(descending=True, stable=True).tolist()
+    order = inspected.results.separation.argsort(descending=True, stable=True).tolist()
     hint = "Those that tell the classes apart best come first."
     if groups:
         order, hint = list(range(len(filters))), "The relevant units class by class, then the irrelevant."
@@ -61,17 +61,17 @@ def _choose(inspected: InspectedRun) -> int:
 
 
 def show(inspected: InspectedRun) -> None:
-    run, evaluation = inspected.run, inspected.evaluation
+    run, results = inspected.run, inspected.results
     left, right = columns("filters", [4, 6])
     with left:
         unit = _choose(inspected)
     kind, part = _kind(inspected, unit)
-    activity, colour = evaluation.unit_activity(unit), COLOURS[kind]
+    activity, colour = results.unit_activity(unit), COLOURS[kind]
     top = activity.argsort(descending=True, stable=True)[:EXCITING]
-    labels = class_names(run.data, evaluation.rows.y[top])
+    labels = class_names(run.data, results.rows.y[top])
     with right:
         own = mosaic(run.model.filters()[[unit]], run.data, 1)
-        exciting = sheet(array(evaluation.rows.x[top])[None], run.data, columns=labels)
+        exciting = sheet(array(results.rows.x[top])[None], run.data, columns=labels)
         side_by_side(
             [
                 figure_html(
@@ -98,7 +98,7 @@ def show(inspected: InspectedRun) -> None:
             "Its mean activation by class",
             "Even bars mean that it says little about the class.",
             run.data.class_names,
-            evaluation.by_class(activity),
+            results.by_class(activity),
             colour,
             unit=bool(activity.min() >= 0 and activity.max() <= 1),
         )

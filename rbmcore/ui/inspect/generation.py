@@ -59,12 +59,12 @@ def _step_names(shown: dict[int, Tensor]) -> list[str]:
 def _classes(
     inspected: InspectedRun, model: BoltzmannModel, x: Tensor, labels: Tensor, how: Sampling, hold: bool
 ) -> None:
-    data, train = inspected.run.data, subsample(inspected.evaluation.train, AVERAGED_ROWS)
+    data, train = inspected.run.data, subsample(inspected.results.train, AVERAGED_ROWS)
     start = x.expand(len(labels), -1)
     if how.start == NOISE:
         start = generation.noise_rows(model.visible, len(labels), how.seed)
     elif how.start == MEANS:
-        every = inspected.evaluation.train
+        every = inspected.results.train
         start = torch.stack([every.x[every.y == label].mean(0) for label in labels]).nan_to_num()
     g = generation.shared_units(model, train.x).mean(0) if hold else None
     shown = generation.gibbs_chain(model, start, how.steps, how.seed, labels, g)
@@ -90,7 +90,7 @@ def _classes(
 
 def _by_label(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampling, hold: bool) -> None:
     n_classes = inspected.run.data.n_classes
-    x, y = (values[[row]] for values in inspected.evaluation.rows)
+    x, y = (values[[row]] for values in inspected.results.rows)
     labels = classes_around(y, n_classes)
     if len(labels) < n_classes:
         st.caption(f"Of the {n_classes} classes, the {len(labels)} around the picked row's are shown.")
@@ -98,7 +98,7 @@ def _by_label(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sam
 
 
 def _chains(inspected: InspectedRun, model: BoltzmannModel, row: int, how: Sampling) -> None:
-    start = inspected.evaluation.rows.x[[row]].expand(CHAINS, -1)
+    start = inspected.results.rows.x[[row]].expand(CHAINS, -1)
     if how.start == NOISE:
         start = generation.noise_rows(model.visible, CHAINS, how.seed)
     shown = generation.gibbs_chain(model, start, how.steps, how.seed)
@@ -135,7 +135,7 @@ def show(inspected: InspectedRun) -> None:
     with left:
         row = pick_row(inspected)
         how = _sampling(scope, starts, SWEEPS if is_free else 20)
-        has_shared = generation.shared_units(model, inspected.evaluation.rows.x[:1]).numel() > 0
+        has_shared = generation.shared_units(model, inspected.results.rows.x[:1]).numel() > 0
         hold = has_shared and linked_widget(st.toggle, scope, "hold", [False, True], not is_free, label=label)
     with right:
         if isinstance(model, Classifier):

@@ -50,7 +50,7 @@ def show(inspected: InspectedRun) -> None:
         is_asked = st.button("Estimate", type="primary", icon=":material/calculate:")
     if is_asked and steps not in estimates:
         with working("Reading the rows"):
-            rows, attempts = inspected.evaluation.rows.x, STEPS[STEPS.index(steps) :]
+            rows, attempts = inspected.results.rows.x, STEPS[STEPS.index(steps) :]
             found = ais.log_likelihood(model, rows, steps=attempts)
             estimates |= {made: found for made in attempts if made <= found.steps}
     for found in sorted(
@@ -60,7 +60,7 @@ def show(inspected: InspectedRun) -> None:
     if estimates:
         found = estimates.get(steps, estimates[max(estimates)])
         st.caption(
-            f"On all {len(inspected.evaluation.rows.y)} {inspected.run.scored_on} rows. The interval comes "
+            f"On all {len(inspected.results.rows.y)} {inspected.run.scored_on} rows. The interval comes "
             "from resampling the chains. It covers neither the choice of rows nor the bias of too few steps."
             + TOSSED
             * bool(found.tosses)

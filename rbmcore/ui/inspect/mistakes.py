@@ -17,8 +17,8 @@ CASES, NEIGHBOURS = 4, 5
 
 
 def _cases(inspected: InspectedRun, true: int, answer: int) -> None:
-    data, evaluation = inspected.run.data, inspected.evaluation
-    rows = evaluation.in_cell(true, answer)
+    data, results = inspected.run.data, inspected.results
+    rows = results.in_cell(true, answer)
     pages = -(-len(rows) // CASES)
     scope = f"inspect.{inspected.key}.{true}.{answer}"
     page, turn_to = linked_value(scope, "page", range(1, pages + 1), 1)
@@ -30,33 +30,31 @@ def _cases(inspected: InspectedRun, true: int, answer: int) -> None:
             turn_to,
         )
     rows = rows[(page - 1) * CASES : page * CASES]
-    space = "relevant units" if evaluation.model.unit_groups() else "features"
-    for row, near in zip(
-        rows.tolist(), evaluation.neighbours(evaluation.rows.x[rows], NEIGHBOURS), strict=True
-    ):
-        names = class_names(data, evaluation.train.y[near])
-        line = torch.cat([evaluation.rows.x[[row]], evaluation.train.x[near]])
+    space = "relevant units" if results.model.unit_groups() else "features"
+    for row, near in zip(rows.tolist(), results.neighbours(results.rows.x[rows], NEIGHBOURS), strict=True):
+        names = class_names(data, results.train.y[near])
+        line = torch.cat([results.rows.x[[row]], results.train.x[near]])
         picture = sheet(array(line)[None], data, columns=[f"true: {data.class_names[true]}", *names])
         title = f"{inspected.run.scored_on.capitalize()} row {row}, then its nearest training rows by {space}"
         st.html(figure_html(title, "", picture, "13rem" if picture.strips else "5.5rem"))
 
 
 def _offer_all_rows(inspected: InspectedRun) -> None:
-    count, of = len(inspected.evaluation.scored), len(inspected.evaluation.rows.y)
+    count, of = len(inspected.results.scored), len(inspected.results.rows.y)
     if count == of:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(f"1-NN is slow on so many rows, so this is a sample: {count:,} of {of:,}.")
         is_asked = st.button("Classify all rows", key=f"inspect.{inspected.key}.all")
     if is_asked:
-        inspected.evaluation.classify_all()
+        inspected.results.classify_all()
         st.rerun()
 
 
 def show(inspected: InspectedRun) -> None:
     _offer_all_rows(inspected)
-    evaluation, names = inspected.evaluation, inspected.run.data.class_names
-    confusion, cells = evaluation.confusion, filled_cells(evaluation.confusion)
+    results, names = inspected.results, inspected.run.data.class_names
+    confusion, cells = results.confusion, filled_cells(results.confusion)
     listed = sorted(cells, key=lambda cell: (cell[0] == cell[1], -confusion[cell]))
     key = f"inspect.{inspected.key}"
     cell, choose = linked_value(key, "cell", listed, listed[0])
@@ -75,7 +73,7 @@ def show(inspected: InspectedRun) -> None:
         chart = confusion_chart(confusion, names, cell)
         right_answers, rule = (
             confusion.trace(),
-            "P(y|x)" if isinstance(evaluation.model, Classifier) else "The nearest neighbour (1-NN)",
+            "P(y|x)" if isinstance(results.model, Classifier) else "The nearest neighbour (1-NN)",
         )
         title = f"{rule} gets {right_answers} of {confusion.sum()} {inspected.run.scored_on} rows right"
         height = 510 if is_presenting() else 540
@@ -96,8 +94,8 @@ def show(inspected: InspectedRun) -> None:
 
 
 def show_maps(inspected: InspectedRun) -> None:
-    data, (inputs, features, labels) = inspected.run.data, inspected.evaluation.maps
-    space = "relevant units" if inspected.evaluation.model.unit_groups() else "features"
+    data, (inputs, features, labels) = inspected.run.data, inspected.results.maps
+    space = "relevant units" if inspected.results.model.unit_groups() else "features"
     charts = [
         class_map(
             "The pixels" if data.image_shape else "The columns",

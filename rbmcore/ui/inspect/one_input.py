@@ -34,7 +34,7 @@ HEIGHT = "7rem"
 
 def pick_row(inspected: InspectedRun) -> int:
     """Let the visitor pick a held-out row, from a mosaic or by its number, and return its index."""
-    data, rows = inspected.run.data, inspected.evaluation.rows
+    data, rows = inspected.run.data, inspected.results.rows
     labels = rows.y.cpu().numpy()
     offered = sorted(balanced_order(labels, seed=0)[:OFFERED].tolist(), key=labels.__getitem__)
     key = f"inspect.{inspected.key}"
@@ -98,12 +98,12 @@ def _damaged(inspected: InspectedRun) -> Rows:
         format="%d %%",
         help="The share of values replaced at random.",
     )
-    row = with_noise(array(inspected.evaluation.rows.x[number]), share / 100, data)
+    row = with_noise(array(inspected.results.rows.x[number]), share / 100, data)
     if data.image_shape is None:
         if data.n_features > MAX_LISTED_COLUMNS:
             return row
         gone = erased_columns(inspected)
-        row[gone] = array(inspected.evaluation.train.x.mean(0))[gone]
+        row[gone] = array(inspected.results.train.x.mean(0))[gone]
         return row
     return erase_by_hand(inspected, row, row)
 
@@ -121,7 +121,7 @@ def _temperature(inspected: InspectedRun) -> float:
         help="Higher blurs P(y|x), but never changes which class leads (Luo eq. 21). The calibrated "
         "temperature makes the model about as sure as it is right.",
     )
-    return inspected.evaluation.calibration if temperature == CALIBRATED else temperature
+    return inspected.results.calibration if temperature == CALIBRATED else temperature
 
 
 def _probabilities(inspected: InspectedRun, model: Classifier, x: Tensor, temperature: float) -> None:
@@ -169,22 +169,22 @@ def _redrawn(inspected: InspectedRun, x: Tensor) -> None:
     if isinstance(learner, ContrastiveLearner) and inspected.run.model.unit_groups():
         model, classes = (
             learner.generative_model(),
-            classes_around(inspected.evaluation.predict(x)[0], data.n_classes),
+            classes_around(inspected.results.predict(x)[0], data.n_classes),
         )
         picture = swap_sheet(model, x, classes, data)
         figure(SWAP_TITLE, swap_hint(model), picture, "16rem" if picture.strips else "4.5rem")
 
 
 def _answer(inspected: InspectedRun, row: Rows, controls: DeltaGenerator) -> None:
-    data, evaluation = inspected.run.data, inspected.evaluation
-    model, x = evaluation.model, torch.from_numpy(row[None].copy()).to(evaluation.train.x.device)
+    data, results = inspected.run.data, inspected.results
+    model, x = results.model, torch.from_numpy(row[None].copy()).to(results.train.x.device)
     rule = (
         "By P(y|x)."
         if isinstance(model, Classifier)
         else "By the nearest training row. This method has no P(y|x)."
     )
     st.html(
-        heading_html(f"The model's answer: {class_names(data, evaluation.predict(x))[0]}", rule).replace(
+        heading_html(f"The model's answer: {class_names(data, results.predict(x))[0]}", rule).replace(
             "heading", "heading answer", 1
         )
     )
@@ -208,11 +208,11 @@ def _answer(inspected: InspectedRun, row: Rows, controls: DeltaGenerator) -> Non
     }
     with near:
         for name, transform in spaces.items():
-            rows = evaluation.neighbours(x, NEIGHBOURS, transform)[0]
+            rows = results.neighbours(x, NEIGHBOURS, transform)[0]
             picture = sheet(
-                array(evaluation.train.x[rows])[None],
+                array(results.train.x[rows])[None],
                 data,
-                columns=class_names(data, evaluation.train.y[rows]),
+                columns=class_names(data, results.train.y[rows]),
             )
             figure(
                 f"Nearest training rows by {name}",

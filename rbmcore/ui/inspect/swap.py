@@ -33,7 +33,7 @@ HEIGHT = "max(18rem, 100vh - 21rem)"
 
 def _rows(inspected: InspectedRun, picked: int) -> tuple[Tensor, Tensor]:
     """The picked row and, if they are images, a few others below it."""
-    x, y = inspected.evaluation.rows
+    x, y = inspected.results.rows
     numbers = [picked]
     if tile_aspect(inspected.run.data, signed=False):
         others = balanced_order(y.cpu().numpy(), seed=0)[:ROWS].tolist()

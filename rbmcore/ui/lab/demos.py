@@ -50,7 +50,7 @@ def _offer_download(demo: Demo) -> None:
 
 
 def caption(live: LiveRun) -> str:
-    """That of the demo which this run is, for as long as nobody has changed its settings."""
+    """The caption of the demo that this run is. It is empty once any setting has been changed."""
     config = session.config()
     for demo in DEMOS.values():
         own = LabConfig.of_demo(demo)

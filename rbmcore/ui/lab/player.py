@@ -103,7 +103,7 @@ def run_for(data: Dataset, settings: Settings) -> LiveRun | None:
 def _command(command: Callable[[LiveRun], None]) -> None:
     """Apply Play, Pause or Step to the run that the controls now describe, even if the page is older."""
     with guarded():
-        data = session.planned_data()
+        data = session.chosen_data()
         if live := run_for(data, session.config().settings(data)):
             command(live)
 
@@ -117,8 +117,8 @@ def _train_further(epoch: float, live: LiveRun) -> None:
 
     Sliders that were moved after it ended take effect now.
     """
-    config, is_planned = session.config(), live is session.steerable_run()
-    moved = config.settings(live.data).difference(live.settings) if is_planned else {}
+    config, is_chosen = session.config(), live is session.steerable_run()
+    moved = config.settings(live.data).difference(live.settings) if is_chosen else {}
     waiting = {name: value for name, value in moved.items() if SETTINGS[name].live}
 
     def further(run: Run) -> dict[str, Any]:
@@ -126,7 +126,7 @@ def _train_further(epoch: float, live: LiveRun) -> None:
         return waiting | run.trainer.further(max(int(epoch) // 2, 1)) if is_there else {}
 
     if changes := live.steer_by(further):
-        config.changes.update(changes if is_planned else {})
+        config.changes.update(changes if is_chosen else {})
         live.play()
 
 

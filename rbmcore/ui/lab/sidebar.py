@@ -37,7 +37,7 @@ def _choose(what: str, value: str) -> None:
     st.session_state["config"] = replace(LabConfig(changes=seed, tries=old.tries), **kept)
 
 
-def _while_planned(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
+def _while_chosen(act: Callable[..., None], *arguments: Any) -> Callable[[Any], None]:
     """Wrap a control's callback, so that it does nothing once the dataset or method has changed."""
     drawn_for = session.config().dataset, session.config().method
 
@@ -85,7 +85,7 @@ def _labels_slider(data: Dataset, settings: Settings, usual: int) -> None:
         st.select_slider,
         f"lab.{LABELLED}.stops",
         settings.n_labelled,
-        _while_planned(_set, data, LABELLED),
+        _while_chosen(_set, data, LABELLED),
         label=SETTINGS[LABELLED].title,
         help=f"{SETTINGS[LABELLED].help} A change needs a restart.",
         options=sorted({*stops, data.n_classes, 0, usual, settings.n_labelled}, key=lambda n: n or math.inf),
@@ -128,7 +128,7 @@ def settings_form(data: Dataset, settings: Settings) -> None:
             st.selectbox,
             "lab.preset",
             config.preset,
-            _while_planned(_choose, "preset"),
+            _while_chosen(_choose, "preset"),
             label="Preset",
             options=list(presets),
             help="\n\n".join(f"**{name}**: {plain(about)}" for name, about in presets.items()),
@@ -149,7 +149,7 @@ def settings_form(data: Dataset, settings: Settings) -> None:
         setting_widget(
             setting,
             getattr(settings, name),
-            _while_planned(_set, data, name),
+            _while_chosen(_set, data, name),
             key=f"lab.{name}",
             usual=getattr(usual, name) if sliders else None,
             up_to=settings.epochs if sliders and name == "dip" else None,

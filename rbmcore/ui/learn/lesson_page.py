@@ -23,7 +23,7 @@ from rbmcore.viz.units import PICTURE_TITLES
 
 
 def _controls(experiment: LessonSetup, live: LessonRun) -> str:
-    """The button, the sliders and the switch between the views, whose choice it returns."""
+    """Draw the Play button, the sliders and the switch between views. Return the chosen view."""
     lesson = live.lesson
 
     def main_button(label: str, icon: str, command: Callable[[], None]) -> None:

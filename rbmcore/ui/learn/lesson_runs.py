@@ -17,7 +17,7 @@ from rbmcore.ui.address import left_out
 from rbmcore.ui.datasets import open_data
 
 RUN, SETTING = "run", "set."
-"""In the URL: the run's id, and what stands before a setting's name, as the bare names belong to the lab."""
+"""The URL's key for the run's id, and the prefix of a setting's key. The bare names belong to the lab."""
 LAST_SHOWN = "learn.last shown"
 SECONDS = 8
 """An experiment is slowed down to last this long, so that there is time to see it."""
@@ -41,7 +41,7 @@ class LessonRun(LiveRun):
 
 @dataclass
 class LessonSetup:
-    """Where one tab stands in one lesson."""
+    """One tab's state in one lesson: its run, and the settings that the visitor has changed."""
 
     run_id: str = ""
     chosen: dict[str, Any] = field(default_factory=dict)
@@ -104,7 +104,7 @@ def linked_settings(lesson: Lesson, texts: Iterable[tuple[str, str]]) -> dict[st
 
 
 def experiment_in(lesson: Lesson) -> LessonSetup:
-    """The URL is read once, when the tab first opens the lesson. After that only the controls count."""
+    """This tab's state in a lesson. The URL is read only when the tab first opens that lesson."""
     if lesson.name not in _experiments():
         experiment = _experiments()[lesson.name] = LessonSetup()
         run_id = st.query_params.get(RUN, "")

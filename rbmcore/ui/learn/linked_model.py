@@ -1,4 +1,4 @@
-"""A lesson's model in a link from another page. Whoever lacks the run can train the same one there."""
+"""Links to a lesson's model. Lesson runs are not saved, so whoever opens such a link can train it again."""
 
 import math
 import time
@@ -27,7 +27,7 @@ def write_changes(live: LiveRun | None) -> None:
 
 
 def offer_training(run_id: str) -> bool:
-    """A button that trains the model which that id stood for. False if it names none of the lessons."""
+    """Offer a button that trains the lesson run of this id again. Return False if it is no lesson's id."""
     is_lesson = run_id.startswith(session.LESSON_PREFIX)
     if not (lesson := find_lessons()[0].get(lesson_name(run_id)) if is_lesson else None):
         return False
