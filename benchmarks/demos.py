@@ -26,14 +26,14 @@ def outcome(demo: Demo, **changes: Any) -> list[Verdict]:
         runs[TWIN] = runs[RUN].twin_with(overrides)
     runs[RUN].measure()
     for one in runs.values():
-        if not CATALOGUE[demo.dataset].is_available():
-            yield Row(demo.title, "not run", f"run `rbmcore data fetch {demo.dataset}`")
-            continue
         one.train(measure=False).measure()
     return judge(demo.claims, {name: Frame.of(one) for name, one in runs.items()})
 
 
 def run() -> Iterator[Row]:
     for demo in DEMOS.values():
+        if not CATALOGUE[demo.dataset].is_available():
+            yield Row(demo.title, "not run", f"run `rbmcore data fetch {demo.dataset}`")
+            continue
         for verdict in outcome(demo):
             yield Row(f"{demo.title}: {verdict.says}", "holds" if verdict.holds else "FAILS", verdict.figures)

@@ -80,7 +80,7 @@ def tiles(rows: Rows, data: Dataset, *, signed: bool = True) -> Rows | None:
     return np.concatenate(list(pictures.swapaxes(0, 1)), axis=2) if pictures.ndim == 4 else pictures
 
 
-def _shades(values: Rows, signed: bool) -> NDArray[np.uint8]:
+def _shades(values: NDArray[np.floating], signed: bool) -> NDArray[np.uint8]:
     unit: NDArray[np.floating] = values
     if signed:
         peaks = np.abs(values).max(axis=tuple(range(1, values.ndim)), keepdims=True)
