@@ -81,8 +81,10 @@ def test_a_wide_table_trains_is_shown_and_opens_in_little_memory(monkeypatch, cl
     np.savez(file := tmp_path / "wide.npz", x=x, y=y)
     result = json.loads(cli("train", "--dataset", file, "--method", method, "--json").out)
     assert result["test_accuracy"] == 1
-    assert cli("runs", "export", result["run"], model := tmp_path / "model.safetensors").status == 0
-    assert load_model(model).predict(x).tolist() == [*map(str, y)]
+    export = ("runs", "export", result["run"], model := tmp_path / "model.safetensors")
+    assert "can be rebuilt" in cli(*export).err  # so few rows span all that the model holds
+    assert cli(*export, "--with-training-rows").status == 0
+    assert load_model(model).predict(x).tolist() == y.tolist()
     run = RunStore().load(result["run"])
     features = run.model.features(run.split.test.x).cpu()
     np.testing.assert_allclose(load_run(result["run"]).transform(run.data.x_test), features, atol=1e-3)

@@ -57,7 +57,7 @@ def test_the_twin_is_the_plain_rbm_under_the_same_steering(digits):
 
 
 def test_a_twin_that_is_a_batch_behind_is_steered_and_not_restarted(digits):
-    group = RunGroup(new_run(digits))
+    group = RunGroup(new_run(digits, dip=0))  # so that they share no epochs
     group.enter({"twin": {"lam": 0.0}})
     for _ in range(5):
         group.advance()

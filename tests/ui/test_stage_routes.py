@@ -49,7 +49,7 @@ def scene(socket):
     return json.loads(data[4 : 4 + int.from_bytes(data[:4], "little")])
 
 
-@pytest.mark.parametrize("origin", ["http://other.localhost", "http://lab.localhost:81", "null", None])
+@pytest.mark.parametrize("origin", ["http://other.localhost", "http://lab.localhost:81", "null"])
 def test_another_origin_is_refused(address, outlet, origin):
     with pytest.raises(InvalidStatus), opened(address, origin):
         pass
@@ -67,6 +67,7 @@ def test_a_run_goes_only_to_its_own_visitor(address, outlet, wrong):
 def test_a_browser_that_keeps_no_cookies_is_known_by_the_key_until_one_shows_the_cookie(outlet):
     outlet.has_cookie = False
     assert [outlet.admits(ORIGIN, cookie) for cookie in (None, TOKEN, None)] == [True, True, False]
+    assert not outlet.admits(None, TOKEN)
 
 
 def test_scenes_are_skipped_while_the_browser_is_not_ready_and_watching_changes_no_weight(
