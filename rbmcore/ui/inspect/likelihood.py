@@ -11,7 +11,7 @@ from rbmcore.ui.text import plain
 from rbmcore.ui.working import working
 
 STEPS = (200, 1000, *ais.UNTIL_RELIABLE)
-TOSSED = " Values between 0 and 1 were sampled as 0 or 1. The interval includes that noise."
+TOSSED = " Each value between 0 and 1 was sampled as 0 or 1, as a coin is tossed. The interval covers that."
 ABOUT = (
     "**Log-likelihood** is the log of the probability that the model gives a row, with any label summed out: "
     "higher is better. It needs the sum $Z$ over all possible rows, which annealed importance sampling (AIS) "
