@@ -13,7 +13,7 @@ myst_heading_anchors = 3
 default_role = "code"
 # scikit-learn's own methods refer to pages of its manual, and `adopt` is not for users.
 _HIDDEN = "adopt get_metadata_routing set_output set_fit_request set_partial_fit_request set_score_request"
-autodoc_default_options = {"members": True, "exclude-members": _HIDDEN.replace(" ", ",")}
+autodoc_default_options = {"exclude-members": _HIDDEN.replace(" ", ",")}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 napoleon_use_ivar = True

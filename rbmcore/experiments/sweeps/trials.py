@@ -106,6 +106,7 @@ def describe(plan: Plan, params: Params) -> str:
 
 
 def trial_table(plan: Plan, trials: Iterable[Trial]) -> pd.DataFrame:
+    """A row for each trial, the best first: its swept settings, state, score, spread and any failure."""
     names, score = plan.names, plan.metric.column
     rows = [
         [t.number, *(t.params[name] for name in names), t.state, t.score, t.spread, t.failure or ""]
