@@ -62,15 +62,8 @@ def status_scores(frame: Frame) -> list[Score]:
 
 
 def notes(frame: Frame) -> list[str]:
-    """A note on the classes' recalls when a run on a user's own data ends.
-
-    The demos leave it out to save room. The Runs page has it for every run.
-    """
-    rows = frame.scored_on
-    if not (frame.data.is_own and frame.recalls):
-        return []
-    return (
-        [note]
-        if (note := balance_note(rows + " sample" * (rows in frame.sampled), frame.recalls[rows]))
-        else []
-    )
+    """How many rows have labels, if not all do. For the user's own data, each class's recall at the end."""
+    found, rows = [f"It learns from {frame.trained_on}."] if frame.lacks_labels else [], frame.scored_on
+    if frame.data.is_own and frame.recalls:
+        found += filter(None, [balance_note(rows + " sample" * (rows in frame.sampled), frame.recalls[rows])])
+    return found

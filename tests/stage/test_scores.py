@@ -1,7 +1,7 @@
 import pytest
 
 from rbmcore.live.frame import Frame
-from rbmcore.stage.scores import final_scores, live_scores, status_scores
+from rbmcore.stage.scores import final_scores, live_scores, notes, status_scores
 from rbmcore.training import monitor
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
@@ -38,3 +38,8 @@ def test_the_test_score_is_concealed_where_there_is_another_to_choose_by(digits,
     run = Run(digits, resolve(digits, "nn", validation=validation)).train()
     scores = status_scores(Frame.of(run, final=run.final_scores()))
     assert [score.label for score in scores if score.concealed] == concealed
+
+
+def test_the_status_counts_the_labels_if_some_are_hidden(digits):
+    run = Run(digits, resolve(digits, "hybrid", n_train=200, n_labelled=20))
+    assert notes(Frame.of(run)) == ["It learns from 20 labelled and 180 unlabelled rows."]

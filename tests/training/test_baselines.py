@@ -82,7 +82,7 @@ def test_a_wide_table_trains_is_shown_and_opens_in_little_memory(monkeypatch, cl
     result = json.loads(cli("train", "--dataset", file, "--method", method, "--json").out)
     assert result["test_accuracy"] == 1
     export = ("runs", "export", result["run"], model := tmp_path / "model.safetensors")
-    assert "can be rebuilt" in cli(*export).err  # so few rows span all that the model holds
+    assert ("can be rebuilt" in cli(*export).err) == (method != "nn")  # so few rows span the directions
     assert cli(*export, "--with-training-rows").status == 0
     assert load_model(model).predict(x).tolist() == y.tolist()
     run = RunStore().load(result["run"])
