@@ -6,11 +6,12 @@ const ASK_AGAIN_MS = 4000;
 const REPLAY_MS = 140;
 
 /**
- * A live stage has a `socket`, a `key` and a `state`. One at rest has `frames` and a `height`.
+ * A live stage has a `socket`, a `key`, a `run` and a `state`. One at rest has `frames` and a `height`.
  * @typedef {object} Given
  * @property {string} modules
  * @property {string} socket
  * @property {string} key
+ * @property {string} run
  * @property {string} state
  * @property {string[]} [frames]
  * @property {string} [height]
@@ -24,6 +25,8 @@ class Mounted {
   #shown = "";
   #drawn = "";
   #timer = 0;
+  /** The run of the last frame. */
+  #run = "";
 
   /** @param {Node} parent @param {any[]} modules */
   constructor(parent, [{ Stage }, { SocketSource }, { decodeText }]) {
@@ -41,7 +44,9 @@ class Mounted {
         setTriggerValue("branch", { run, epoch }),
       // A server that has restarted knows no key until the page has rerun, which Streamlit does not do unasked.
       onLost: () => setTriggerValue("outdated", Date.now()),
-      onFrame: (/** @type {Frame} */ { state }) => {
+      onFrame: (/** @type {Frame} */ { state, run }) => {
+        this.#run = run;
+        if (state) this.#fadeUnless(data.run);
         this.#shown = state;
         if (state) this.#keepControlsFresh(setTriggerValue);
       },
@@ -51,6 +56,7 @@ class Mounted {
       return this.#replay(data.frames);
     }
     this.#drawn = data.state;
+    this.#fadeUnless(data.run);
     this.#stopTimer();
     if (this.#shown) this.#keepControlsFresh(setTriggerValue);
     if (stage.source?.key !== data.key) {
@@ -71,6 +77,11 @@ class Mounted {
     };
     if (this.#shown === this.#drawn) this.#stopTimer();
     else this.#timer ||= setTimeout(ask, GRACE_MS);
+  }
+
+  /** A new run's first frame can take a while, and the last run's pictures must not pass for it. @param {string} run */
+  #fadeUnless(run) {
+    this.stage.root.classList.toggle("outdated", this.#run !== "" && this.#run !== run);
   }
 
   /** @param {string[]} frames */

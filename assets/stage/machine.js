@@ -24,7 +24,7 @@ import { draw, fileAddress, shape, svgElement, text } from "./svg.js";
  * @property {string} pointed
  */
 
-const EDITED = "This is your edited copy. The run is unchanged, and Play goes on from its own weights.";
+const EDITED = "You have edited a copy. The run is unchanged, and Play drops your edits.";
 const RESTORED = "The run's weights have replaced your edits.";
 
 /** @extends {Figure<MachineData>} */

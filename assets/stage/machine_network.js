@@ -75,7 +75,7 @@ export class NetworkDrawing {
     const [energy, { weights, biases }] = [model.energy(x, h, y), model.energyTerms(x, h, y)];
     const probability = percent(Math.exp(-energy - model.logPartition()), 1);
     const [start, { em }] = [{ "text-anchor": "start" }, this];
-    const bold = { "font-weight": 600, "font-size": Math.min(1.1 * em, this.width / 26) };
+    const bold = { "font-weight": 600, "font-size": Math.min(1.1 * em, this.width / 28) };
     return [
       text(`Energy E = ${signed(energy)}`, 0, 0.7 * em, { ...start, ...bold }),
       text(`This state: e⁻ᴱ / Z = ${probability}`, this.width, 0.7 * em, { ...bold, "text-anchor": "end" }),

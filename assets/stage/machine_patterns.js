@@ -32,6 +32,7 @@ export function drawPatterns({ data, x }, model, width, height, em) {
     const bars = group.map(({ pattern, number, probability, share }, at) => {
       const [centre, length] = [(at + 0.5) * pitch, (fullBar * probability) / top];
       const goal = base - (fullBar * share) / top;
+      const dashes = `M${centre - 0.42 * pitch} ${goal}h${0.84 * pitch}`;
       const isShown = String(pattern) === String(x);
       const name = `Pattern ${pattern.join(" ")}${share ? ", in the data" : ""}: ${percent(probability, 1)}`;
       const part = {
@@ -49,11 +50,7 @@ export function drawPatterns({ data, x }, model, width, height, em) {
       return shape("g", { ...part, "aria-label": name }, [
         box(centre, start + 1.4 * em + reach / 2, pitch, reach, { fill: "none", "pointer-events": "all" }),
         box(centre, base - length / 2, side, length, { rx: 2, fill: share ? ACCENT : RIM }),
-        shape("path", {
-          d: share ? `M${centre - 0.42 * pitch} ${goal}h${0.84 * pitch}` : "M0 0",
-          stroke: RIM,
-          "stroke-dasharray": "4 3",
-        }),
+        ...(share ? [shape("path", { d: dashes, stroke: RIM, "stroke-dasharray": "4 3" })] : []),
         text(label, centre, labelY, { "font-size": line ? Math.min(0.9 * em, 0.5 * pitch) : em }),
         ...thumbnail(pattern, data.shape, [centre, base + 0.4 * em + side / 2, side]),
         box(centre, base + 0.4 * em + side / 2, ring, ring, {
@@ -65,7 +62,7 @@ export function drawPatterns({ data, x }, model, width, height, em) {
       ]);
     });
     const total = percent(sum(group.map((one) => one.probability)), 1);
-    const bold = { "font-weight": 600, "font-size": 1.1 * em };
+    const bold = { "font-weight": 600, "font-size": Math.min(1.1 * em, width / 23) };
     return shape("g", {}, [
       text(titles[line], 0, start + 0.7 * em, { ...bold, "text-anchor": "start" }),
       text(`Σ P(x) = ${total}`, width, start + 0.7 * em, { ...bold, "text-anchor": "end" }),

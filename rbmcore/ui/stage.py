@@ -58,7 +58,8 @@ def follow(showing: Showing, state: str) -> Clicks:
         st.session_state[OUTLET] = stage_routes.Outlet(showing, request_header("Origin"), token, has_cookie)
     outlet = st.session_state[OUTLET]
     outlet.showing = showing
-    return _mount("stage", {"socket": stage_routes.socket_path(), "key": outlet.key, "state": state})
+    given = {"socket": stage_routes.socket_path(), "key": outlet.key, "run": showing.run, "state": state}
+    return _mount("stage", given)
 
 
 def still(key: str, layouts: Sequence[Layout], height: str) -> int | None:

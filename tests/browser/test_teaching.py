@@ -2,15 +2,15 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.serving import STAGE, button
+from benchmarks.serving import STAGE, button, go_to
 from rbmcore.lessons.lesson import find_lessons
 
 FITS = f"""() => {{
   const box = element => element.getBoundingClientRect();
-  const panels = [...{STAGE}.querySelectorAll("figure canvas")].map(box);
+  const panels = [...{STAGE}.querySelectorAll("figure .room")].map(box);
   const selector = ".st-key-lesson-controls > div, .st-key-lessons button";
   const controls = [...document.querySelectorAll(selector)].map(box);
-  return panels.length >= 3 && panels.every(box => box.height >= 120)
+  return panels.length && panels.every(box => box.height >= 120)
     && [...panels, ...controls].every(box => box.bottom <= innerHeight && box.right <= innerWidth);
 }}"""
 
@@ -32,6 +32,28 @@ def test_every_lesson_fits_a_laptop_and_a_projector(visit):
     page.get_by_text("Present", exact=True).click()
     expect(page.locator(".st-key-experiment h3")).to_be_visible()
     each_fits(reversed(lessons))
+    rows = "all => new Set(all.map(one => one.offsetTop)).size"
+    assert page.locator(".st-key-lessons button").evaluate_all(rows) == 1
+
+
+def test_lessons_outlast_a_reload_and_inspect_and_its_link_follow_them(visit):
+    def inspect(title):
+        go_to(page, "Inspect")
+        expect(page.get_by_role("combobox", name="Run")).to_have_value(f"Lesson: {title}")
+
+    page = visit("/learn?set.n_hidden=2")
+    page.wait_for_url("**run=lesson.0-machine**")
+    first = re.search("run=[^&]+", page.url)[0]
+    choose(page, "Relevant units")
+    page.wait_for_url("**run=lesson.5-relevant**")
+    page.reload()
+    inspect("Relevant units")
+    go_to(page, "Learn")
+    choose(page, "The machine")
+    expect(page.get_by_role("switch", name=re.compile("^unit"))).to_have_count(2)
+    inspect("The machine")
+    button(page, "Link").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text(re.compile(f"{first}.*run.set=n_hidden%3A2"))
 
 
 def test_on_a_slow_network_a_lessons_slider_stays_where_it_was_put(visit):

@@ -149,6 +149,14 @@ def test_inspect_shows_the_run_and_unit_that_the_link_names_or_none(digits):
         assert "is gone, or is not among yours" in text(shown) and "A copy" not in text(shown)
 
 
+def test_a_link_to_a_lessons_model_never_opens_another_run(digits):
+    saved(digits, "rbm")
+    link = {"run": "lesson.0-machine.theirs", "run.set": "n_hidden:2,epochs:2,k1:many", "unit": "1"}
+    app = visit("inspect_run", view="filters", **link)
+    assert "the lesson “The machine”" in text(app) and "k1 must be" in text(app) and "A copy" not in text(app)
+    assert "A copy, at epoch 2." in text(press(app, "Train it now")) and "Unit 1" in text(app)
+
+
 def test_temperature_blurs_the_answer_and_noise_changes_it(digits):
     def leader():
         return float(re.search(r"The likeliest class has ([\d.]+)", text(checked(app)))[1])
