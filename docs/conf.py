@@ -8,6 +8,7 @@ release = metadata.version("rbmcore")
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "docs/*.rst", "examples/*.md"]
+exclude_patterns = [".*", "build", "node_modules"]  # so that they are not searched
 myst_heading_anchors = 3
 
 default_role = "code"
