@@ -97,12 +97,12 @@ def _as_changes(
     }
     if (whitening := learner.whitening(settings)) is not None:
         step = torch.stack([term.values for term in terms.values()]).sum(0)
-        removed = r"- \textstyle \sum_{{i=1}}^{{k}} (1 - e_{{k+1}} / e_i) (u_i \cdot \Delta {}) \, u_i"
+        removed = r"- \textstyle \sum_{{i=1}}^{{p}} (1 - e_{{p+1}} / e_i) (u_i \cdot \Delta {}) \, u_i"
         latex = {group: removed.format(FILTERS[group]) for group in groups}
         symbols = {
-            "the whitened components $k$": len(whitening.directions),
+            "the whitened components $p$": len(whitening.directions),
             "the largest variance $e_1$": float(whitening.variances[0]),
-            "the first that is left alone, $e_{k+1}$": float(whitening.level),
+            "the first that is left alone, $e_{p+1}$": float(whitening.level),
         }
         terms["whitening"] = Term(whitening.rows(step) - step, latex, symbols)
     if decay := settings.weight_decay:

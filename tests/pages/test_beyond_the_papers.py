@@ -25,7 +25,7 @@ def moved(app, **query):
         ("classrbm", {}, "label-y", "For the 90 unlabelled rows"),
         ("hybrid", {"sampler": "cd"}, "label-y", "of the batch's 110 rows"),
         ("mfa-rbm", {}, "parts", "The graphs join only the labelled rows"),
-        ("hybrid", {"alpha": 1, "whiten": 5}, "whitening", "the whitened components $k$ = 5"),
+        ("hybrid", {"alpha": 1, "whiten": 5}, "whitening", "the whitened components $p$ = 5"),
     ],
 )
 def test_slow_motion_tells_of_chains_and_unlabelled_rows(digits, method, changes, slide, says):
