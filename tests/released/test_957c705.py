@@ -5,11 +5,13 @@ import runpy
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 from rbmcore import load_dataset, load_model
+from rbmcore.data.dataset import Dataset
 from rbmcore.data.scaling import scale_rows
 from rbmcore.data.storage import open_dataset
 from rbmcore.experiments.reproduction.experiment import Job
@@ -19,6 +21,7 @@ from rbmcore.experiments.sweeps.models import keep_trial
 from rbmcore.experiments.sweeps.sweep import Sweep, find_sweep
 from rbmcore.store import RunStore
 from rbmcore.training import presets
+from rbmcore.training.additions import additions
 from tests.released.archive import assert_weights, load, succeeded, unpack
 
 METHODS = ["rbm", "fda-rbm", "mfa-rbm", "hkmfa-rbm", "hybrid", "nn", "pca", "fda", "mfa", "hkmfa"]
@@ -94,6 +97,14 @@ def test_a_reproduction_keeps_its_results_and_resumes_from_its_checkpoint(facts)
 def test_released_presets_keep_their_values(facts):
     for method, values in facts["presets"].pop("general")["default"].items():
         assert method == "about" or values.items() <= presets.method_defaults(method).used().items()
+    for dataset in ("norb", "norb-foveal"):  # `default` and `best` changed, which the changelog says
+        released = facts["presets"].pop(dataset)
+        paper = released["default"]["hybrid"] | released["paper"]["hybrid"]
+        x, y = np.zeros((2, 4), np.float32), np.arange(2)
+        settings = presets.resolve(
+            Dataset(dataset, x, y, x, y, ("a", "b"), None, "gaussian"), "hybrid", "paper"
+        )
+        assert paper.items() <= settings.used().items() and not additions(settings)
     for dataset, released in facts["presets"].items():
         for name, tables in released.items():
             for method in tables.keys() - {"about"}:

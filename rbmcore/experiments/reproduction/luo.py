@@ -91,8 +91,8 @@ def _norb() -> Experiment:
             ),
         ),
         notes=(
-            "No setting of ours was tuned on NORB: these experiments were built on generated files in its "
-            "format.",
+            "No setting of ours was tuned on NORB. They are carried over from the Yale faces, and these "
+            "experiments were built on generated files in NORB's format.",
             "Batches stay at 100 rows, where Luo moves to 1000 after 40 epochs. The 4300 pairs that choose "
             "the fine-tuning epoch are kept out of the generative epochs too.",
             "500 units on 8976 inputs have 4,488,500 parameters, which is not the count that Luo prints.",
