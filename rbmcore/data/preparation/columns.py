@@ -17,9 +17,11 @@ from rbmcore.errors import InputError
 TRUTH = {"true": 1.0, "false": 0.0}
 MAX_CATEGORIES = 100
 _ID_WORDS = {"id", "uuid", "guid", "index", "idx", "rowid", "rownumber", "rownames", "unnamed"}
-_COUNTER_WORDS = {"no", "nr", "num", "number", "row", "key", "code", "sample", "case"}
-_PEOPLE = {"patient", "subject", "participant", "person", "speaker", "writer", "user", "customer", "donor"}
+_COUNTER_WORDS = {"no", "nr", "nbr", "num", "number", "row", "key", "code", "sample", "case"}
+_PEOPLE = {"patient", "subject", "subj", "participant", "person", "speaker", "writer", "user", "customer"}
+_PEOPLE |= {"donor", "client", "student", "employee", "respondent", "mrn"}
 _DATE_WORDS = {"date", "datum", "fecha", "day"}
+_EAST_ASIAN_DATES = str.maketrans("年月년월", "----", "日일")
 
 
 def find_column(table: RawTable, wanted: str) -> str:
@@ -80,7 +82,9 @@ def kind_of(table: RawTable, column: str) -> str:
         return "categories"
     if not words and values.size and values[0].item() >= 10**7:
         codes = table.spelled(column)
-        if _DATE_WORDS.intersection(_words_in(column)) and _are_dates(codes.unique()):  # such as 20240301
+        is_named = _DATE_WORDS.intersection(_words_in(column))
+        is_like_iso = codes.str.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d|").all()  # such as 20240301
+        if (is_named or is_like_iso) and _are_dates(codes.unique()):
             return "dates"
         if values[0].item() >= 2**53 and codes.str.isdecimal().all():  # too long for a float
             return "text" if 2 * codes.nunique() > len(codes) else "categories"
@@ -93,7 +97,8 @@ def kind_of(table: RawTable, column: str) -> str:
     if _are_dates(words):
         return "dates"
     is_varied = n_distinct == n_filled or n_distinct > min(MAX_CATEGORIES, max(5, n_filled / 2))
-    if _have_units(words) and (is_varied or n_distinct > 10):
+    is_id = is_id_name(column) or names_people(column)
+    if _have_units(words) and not is_id and (is_varied or n_distinct > 10):
         return "numbers"
     if n_words <= len(values):  # as in "2, 4, more", or the tickets "17, A/5, B/2"
         is_few = n_distinct <= 10 and min(words.values()) >= 5
@@ -105,7 +110,7 @@ def kind_of(table: RawTable, column: str) -> str:
 
 def _are_dates(texts: Collection[str]) -> bool:
     """Whether pandas reads most as dates or times. Short ones, such as "3rd" or "10-14", do not count."""
-    sample = list(texts)[:30]
+    sample = [text.translate(_EAST_ASIAN_DATES).strip("-") for text in list(texts)[:30]]
     likely = [text for text in sample if re.search(r"\d:\d\d|^(?=.*\d)(\s*\S){6}", text)]
     if not likely:
         return False
@@ -116,9 +121,13 @@ def _are_dates(texts: Collection[str]) -> bool:
 
 
 def _have_units(texts: Collection[str]) -> bool:
-    """Whether these are numbers with a unit, as in "3 cm". In codes, the letters differ from row to row."""
-    found = [re.fullmatch(r"[-+~<>]*\s?[\d.,]+\s?(\D{0,12})", text) for text in list(texts)[:30]]
-    return all(found) and len({each[1] for each in found if each}) <= 3
+    """Whether these are numbers with a unit, as in "3 cm" or "R 9.50".
+
+    In codes, the letters differ from row to row or follow a hyphen, or the digits are padded with zeros.
+    """
+    pattern = r"[-+~<>]*\s?(?!0\d)[\d.,]+\s?((?![-_]\w)\D{0,12})|(\D{1,4}) -?\d+[.,][\d.,]+"
+    found = [re.fullmatch(pattern, text) for text in list(texts)[:30]]
+    return all(found) and len({each.groups() for each in found if each}) <= 3
 
 
 def is_id_name(column: str) -> bool:
@@ -130,7 +139,7 @@ def is_id_name(column: str) -> bool:
 
 def names_people(column: str) -> bool:
     """Whether a column's name, such as "subject" or "PatientID", says that it identifies people."""
-    name = "".join(word for word in _words_in(column) if word not in _ID_WORDS | _COUNTER_WORDS)
+    name = "".join(word for word in _words_in(column) if word not in {*_ID_WORDS, *_COUNTER_WORDS, "name"})
     return name.removesuffix("id") in _PEOPLE
 
 
@@ -143,7 +152,7 @@ def is_repeating_id(table: RawTable, column: str, kind: str) -> bool:
     if kind not in ("numbers", "categories", "text") or is_label_name(column):
         return False
     if kind == "numbers" and not ((is_named or names_people(column)) and _are_whole(table, column)):
-        return False
+        return _heads_blocks(table, column)
     cells = table.spelled(column)
     ids = list(set(cells := cells[~cells.str.lower().isin(MISSING)]))
     if len(ids) == len(cells):
@@ -151,10 +160,23 @@ def is_repeating_id(table: RawTable, column: str, kind: str) -> bool:
     if names_people(column) or is_named:
         has_digits = kind != "categories" or all(re.search(r"\d", each) for each in ids)
         return len(ids) > (3 if names_people(column) and has_digits else 10)
-    # Serial numbers such as P001 and P002, or codes of one length that are too many to be categories.
+    # Serial numbers such as S9 and S10, or codes of one length that are too many to be categories.
     are_codes = len(set(map(len, ids))) == 1 and all(re.fullmatch(r"\S*\d\S*", each) for each in ids)
+    are_counted = all(re.fullmatch(r"[^\W\d][^\s\d]*\d+", each) for each in ids)
     is_serial = len({re.sub(r"\d", "", each) for each in ids}) == 1
-    return are_codes and len(ids) > 15 and (is_serial or kind == "text")
+    return len(ids) > 15 and ((is_serial and are_counted) or (are_codes and (is_serial or kind == "text")))
+
+
+def _heads_blocks(table: RawTable, column: str) -> bool:
+    """Whether a first column of numbers, named like "pid" or "case_no", keeps each value's rows together.
+
+    The name alone proves too little, since "paid" and "zip code" end in the same way.
+    """
+    if column != table.columns[0] or not (is_id_name(column) or column.lower().endswith("id")):
+        return False
+    values = table.values[column]
+    n_blocks = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return 15 < n_blocks == len(np.unique(values)) <= len(values) / 2 and _are_whole(table, column)
 
 
 def is_row_id(table: RawTable, column: str, kind: str, is_first: bool) -> bool:
@@ -182,6 +204,8 @@ def is_row_id(table: RawTable, column: str, kind: str, is_first: bool) -> bool:
         return True
     if not is_first or n_rows < 10 or low < 0:
         return False
+    if table.spelled(column).str.fullmatch(r"0\d{4,}").any():
+        return True  # padded with zeros, as measurements are not
     is_long = (table.numbers.iloc[:200] >= 100_000).mean() > 0.5
     is_rising = n_rows >= 20 and high > 120 and (values[1:] > values[:-1]).all()
     return bool(is_rising or (not table.has_header and is_long[column] and is_long.sum() == 1))

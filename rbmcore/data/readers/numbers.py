@@ -8,13 +8,19 @@ from functools import lru_cache
 
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "<na>", "null", "<null>", "?"})
 _SPACES = " \u00a0\u202f\u2009'’"
-_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr|zł|Kč)\b\.?"
+_CODES = (
+    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW LKR "
+    "MXN MYR NGN NOK NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR Rs Rp RM kr zł Kč"
+)
+_CURRENCY = rf"[A-Z]{{0,2}}\$|[¢£¥฿৳₠-₿￠￡￥￦円元원]|(?:{'|'.join(_CODES.split())})\b\.?"
+_MULTIPLES = {"k": "e3", "K": "e3", "m": "e6", "M": "e6", "B": "e9", "bn": "e9"}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-_UNIT = re.compile(rf"^([-+−]?)({_CURRENCY})\s*|\s*({_CURRENCY}|%)$")
+_UNIT = re.compile(rf"^([-+−]?)({_CURRENCY}|%)\s*|\s*({_CURRENCY}|%)$")
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+"
+    whole += r"|[1-9]\d?(?:,\d\d)+,\d{3}" * (decimal == ".")  # India's 12,34,567
     finite = rf"(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?"
     return re.compile(rf"[-+−]?(?:{finite}|(?a:inf|infinity))", re.IGNORECASE)
 
@@ -27,17 +33,31 @@ _TO_PYTHON = {
 
 
 def split_unit(cell: str) -> tuple[str, str]:
-    """A cell without its currency or percent sign, and that sign. Accountants' brackets mean a minus.
+    """A cell without its currency or percent sign, and that sign.
+
+    Accountants' spellings become plain ones: brackets or a last dash for a minus, and a lone dash for zero.
 
     >>> split_unit("-$1,200"), split_unit("(3,50 €)"), split_unit("45%")
     (('-1,200', '$'), ('-3,50', '€'), ('45', '%'))
+    >>> split_unit("€1.5M"), split_unit("$ -"), split_unit("12,- €"), split_unit("3.50-")
+    (('1.5e6', '€'), ('0', '$'), ('12,0', '€'), ('-3.50', ''))
     """
     cell = cell.strip() if cell.isascii() else cell.strip().translate(_FULL_WIDTH)
     if cell.endswith(")") and not cell[1:-1].isdecimal():
         cell = re.sub(r"^(\D*)\((.*)\)$", r"-\1\2", cell)
-    if not (found := _UNIT.search(cell)):
-        return cell, ""
-    return cell[: found.start()] + (found[1] or "") + cell[found.end() :], found[2] or found[3]
+    unit = ""
+    if found := _UNIT.search(cell):
+        cell, unit = cell[: found.start()] + (found[1] or "") + cell[found.end() :], found[2] or found[3]
+        if multiple := re.fullmatch(rf"(.*\d) ?({'|'.join(_MULTIPLES)})", cell):
+            cell = multiple[1] + _MULTIPLES[multiple[2]]
+    if cell.endswith("-"):
+        if unit and cell == "-":
+            cell = "0"
+        elif re.search(r"\d[.,]-$", cell):
+            cell = cell[:-1] + "0"
+        elif unit or re.search(r"[.,]\d+-$", cell):  # a bare "65-" may be a range
+            cell = "-" + cell[:-1]
+    return cell, unit
 
 
 def possible_marks(cell: str) -> list[str]:

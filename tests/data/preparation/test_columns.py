@@ -6,6 +6,7 @@ import pytest
 
 from rbmcore import load_dataset
 from rbmcore.data.preprocessor import Preprocessor
+from rbmcore.errors import InputError
 
 N = 40
 WEIGHTS = np.random.default_rng(0).normal(size=N).round(4)
@@ -33,6 +34,13 @@ def with_column(tmp_path):
         ("USD 12", ",", 12),
         ("1.234,50 €", ";", 1234.5),
         ("R$ 7,25", ";", 7.25),
+        ("1 250 SEK", ",", 1250),
+        ("Rs. 49,179.50", ",", 49179.5),
+        ("₹1,49,679", ",", 149679),
+        ("980円", ",", 980),
+        ("€1.5M", ",", 1.5e6),
+        ("1.250,- €", ";", 1250),
+        ("240.56-", ",", -240.56),
         ("45%", ",", 0.45),
         ("7,5 %", ";", 0.075),
         ("１２．５", ",", 12.5),
@@ -41,6 +49,15 @@ def with_column(tmp_path):
 def test_money_and_percentages_are_numbers(written, sep, value, with_column):
     assert with_column(lambda at: written if at % 3 else "0", sep=sep).x_train[:, 0].sum() / value > 15
     assert np.allclose(with_column(lambda at: written, sep=sep).x_train[:, 0], value)
+
+
+def test_a_dash_after_a_currency_is_zero(with_column):
+    assert set(with_column(lambda at: "$ 2.50" if at % 3 else "$ -").x_train[:, 0]) == {0, 2.5}
+
+
+def test_amounts_in_an_unknown_currency_are_not_taken_for_ids(with_column):
+    with pytest.raises(InputError, match=r"'R 0\.50' is text, not a number"):
+        with_column(lambda at: f"R {at * at}.50")
 
 
 def test_two_currencies_in_one_column_are_refused(save, refusal):
@@ -60,13 +77,14 @@ def test_two_currencies_in_one_column_are_refused(save, refusal):
         "%b-%y",
         "%H:%M",
         "%Y%m%d",
+        "%Y年%m月%d日",
     ],
 )
 @pytest.mark.parametrize("n_days", [3, N])
 def test_dates_are_left_out(spelling, n_days, with_column):
     days = pd.date_range("2024-03-01", periods=N, freq="751h")
-    data = with_column(lambda at: days[at % n_days].strftime(spelling), "date")
-    assert (data.n_features, data.preprocessing.notes) == (1, ["Left out as dates or times: 'date'."])
+    data = with_column(lambda at: days[at % n_days].strftime(spelling), "seen")
+    assert (data.n_features, data.preprocessing.notes) == (1, ["Left out as dates or times: 'seen'."])
 
 
 @pytest.mark.parametrize(
@@ -93,8 +111,10 @@ def test_categories_that_resemble_dates_stay(values, with_column):
         lambda at: f"{at:03}{'ABCDEFG'[at % 7]}",
         lambda at: f"{at * 2654435761 % 2**32:08x}z",
         lambda at: 5000 + at * at,
+        lambda at: f"{1000 + 7 * at}-{'AB'[at % 2]}",
+        lambda at: f"{at * 7919 % 99991:06}",
     ],
-    ids=["digits and letters", "a check letter", "a hash", "rising numbers"],
+    ids=["digits and letters", "a check letter", "a hash", "rising numbers", "a suffix", "padded numbers"],
 )
 def test_ids_are_left_out_and_name_the_answers(cell, with_column):
     data = with_column(cell, "ref")
@@ -104,6 +124,33 @@ def test_ids_are_left_out_and_name_the_answers(cell, with_column):
 @pytest.mark.parametrize("name", ["paid", "humid", "Fluid", "number of rooms", "zip code"])
 def test_names_that_only_resemble_an_id_stay(name, with_column):
     assert with_column(lambda at: at * 7 % 13, name).n_features == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [
+        ("animal", "m{}".format),
+        ("patient_nbr", lambda who: 8222157 + 371 * who),
+        ("Patient name", lambda who: f"Ann{chr(97 + who)}"),
+        ("pid", lambda who: 37 * who % 101),
+        ("case_no", int),
+    ],
+)
+def test_repeating_ids_group_their_rows(name, spell, with_column):
+    data = with_column(lambda at: spell(at // 2), name)
+    assert (data.n_features, data.preprocessing.group_column) == (1, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("year", lambda at: 2000 + at // 2),
+        ("paid", lambda at: at % 20),
+        ("ages", lambda at: f"{at // 2 * 5}-{at // 2 * 5 + 4}"),
+    ],
+)
+def test_other_repeating_values_do_not_group_rows(name, cell, with_column):
+    assert with_column(cell, name).preprocessing.group_column is None
 
 
 def test_a_column_of_lists_is_features(refusal, tmp_path):
