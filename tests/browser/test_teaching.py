@@ -25,13 +25,18 @@ def test_every_lesson_fits_a_laptop_and_a_projector(visit):
             choose(page, lesson.title)
             expect(page.locator(".verdicts")).to_contain_text(lesson.claims[0].says)
             page.wait_for_function(FITS, polling=100)
+            if "samples" in lesson.panels:
+                samples = page.get_by_role("img", name=re.compile("Samples.* 4 by 10 tiles")).first
+                sample_heights.append(samples.bounding_box()["height"])
 
+    sample_heights = []
     page, lessons = visit("/learn", viewport={"width": 1366, "height": 768}), find_lessons()[0].values()
     each_fits(lessons)
     page.set_viewport_size({"width": 1280, "height": 720})
     page.get_by_text("Present", exact=True).click()
     expect(page.locator(".st-key-experiment h3")).to_be_visible()
     each_fits(reversed(lessons))
+    assert sample_heights[1] > sample_heights[0]
     rows = "all => new Set(all.map(one => one.offsetTop)).size"
     assert page.locator(".st-key-lessons button").evaluate_all(rows) == 1
 

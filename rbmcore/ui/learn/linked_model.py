@@ -33,7 +33,7 @@ def offer_training(run_id: str) -> bool:
         return False
     pairs = [part.partition(":")[::2] for part in st.query_params.get(CHANGES, "").split(",") if part]
     chosen = linked_settings(lesson, pairs)
-    st.info(plain(f"This page is to show the model of the lesson “{lesson.title}”, which is not saved."))
+    st.info(plain(f"To show the model of the lesson “{lesson.title}”, this page has to train it first."))
     if st.button("Train it now", key=f"learn.{run_id}.train", type="primary", icon=":material/play_arrow:"):
         live = LessonRun(run_id, lesson, chosen)
         session.add_side_run(run_id, live)
