@@ -13,18 +13,20 @@ from benchmarks.likeness import likeness
 from benchmarks.timing import SEEDS, Row, cpu_seconds, mean_and_spread
 from rbmcore import RBM, load_dataset
 from rbmcore.data.dataset import Rows
-from rbmcore.models.ais import LogLikelihood
+from rbmcore.models.ais import LogLikelihood, log_likelihood
 from rbmcore.models.base import BoltzmannModel
 from rbmcore.models.random_streams import RandomStreams
+from rbmcore.models.rbm import RBMModel
 from rbmcore.models.sampling import sample
+from rbmcore.models.visible import Visible
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 
 SAMPLES_PER_CLASS, UNITS, MINUTE = 50, 500, 60
 LONG_EPOCHS = 60
 RIVAL_RATES = (0.005, 0.01, 0.02)
-ROWS_SEEN = (12_000, 15_000, 20_000, 30_000, 50_000)
-AIS_STEPS = (4000, 12_000, 40_000)
+ROWS_SEEN = (15_000, 20_000, 30_000, 50_000)
+AIS_STEPS = (3000, 10_000, 30_000)
 
 
 def samples() -> Iterator[Row]:
@@ -61,11 +63,11 @@ def _binary_mnist() -> tuple[Rows, Rows, Rows]:
 
 
 def _estimate(model: RBM | BernoulliRBM, x: Rows) -> LogLikelihood:
-    """By AIS with ever more steps, until it carries no warning."""
-    ours = RBM()
-    for name in ("components_", "intercept_hidden_", "intercept_visible_"):
-        setattr(ours, name, getattr(model, name))
-    return ours.log_likelihood(x, steps=AIS_STEPS)
+    """By AIS from the training rows' mean, with ever more steps until it carries no warning."""
+    arrays = model.intercept_visible_, model.components_, model.intercept_hidden_, _binary_mnist()[0].mean(0)
+    bias, weights, hidden_bias, mean = (torch.from_numpy(array).float() for array in arrays)
+    centred = RBMModel(Visible(bias, None, gaussian=False), weights, hidden_bias).with_centre(mean)
+    return log_likelihood(centred, torch.from_numpy(x), steps=AIS_STEPS)
 
 
 def _how_sure(found: LogLikelihood) -> str:

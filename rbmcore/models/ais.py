@@ -16,7 +16,7 @@ from torch.nn.functional import softplus
 from rbmcore import work
 from rbmcore.errors import InputError
 from rbmcore.memory import check_memory
-from rbmcore.models.base import BoltzmannModel
+from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.models.random_streams import RandomStreams
 
 CHAINS, STEPS, PILOT_STEPS = 100, 5000, 200
@@ -49,8 +49,14 @@ class LogLikelihood(NamedTuple):
 
 
 def _tempered(model: BoltzmannModel, beta: float, base_bias: Tensor) -> BoltzmannModel:
-    """The model at inverse temperature β: at 0, independent visible units with `base_bias`."""
-    scaled = {name: beta * tensor for name, tensor in model.parameters().items()}
+    """The model at inverse temperature β: at 0, independent visible units with `base_bias`.
+
+    A centred model with no label keeps its hidden biases, which are its units' inputs at the mean row. Scaled
+    to 0, they would switch half the units on, and the chains would fade to blanks on the way.
+    """
+    keeps_biases = model.visible.centre is not None and not isinstance(model, Classifier)
+    kept = model.LAYERS.values() if keeps_biases else ()
+    scaled = {name: beta * tensor for name, tensor in model.parameters().items() if name not in kept}
     scaled["visible_bias"] += (1 - beta) * base_bias
     return model.from_tensors(model.tensors() | scaled, model.visible.gaussian)
 
@@ -79,7 +85,7 @@ def anneal(
     gaussian = model.visible.gaussian
     base_bias = mean if gaussian else torch.logit(mean, eps=1e-3)
     before = _tempered(model, 0, base_bias)
-    hidden = before.label_scores(torch.zeros_like(model.hidden_biases()))  # (C,)
+    hidden = before.label_scores(before.hidden_biases())  # (C,)
     y = torch.arange(len(counts)).repeat_interleave(torch.tensor(counts)).to(mean.device)
     visible = len(mean) * math.log(2 * math.pi) / 2 if gaussian else softplus(base_bias).sum()
     weights, x = (hidden + visible).double()[y], before.visible.noise(len(y), random)
