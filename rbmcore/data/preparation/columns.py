@@ -175,7 +175,7 @@ def _heads_blocks(table: RawTable, column: str) -> bool:
     if column != table.columns[0] or not (is_id_name(column) or column.lower().endswith("id")):
         return False
     values = table.values[column]
-    n_blocks = 1 + np.count_nonzero(values[1:] != values[:-1])
+    n_blocks = 1 + int((values[1:] != values[:-1]).sum())
     return 15 < n_blocks == len(np.unique(values)) <= len(values) / 2 and _are_whole(table, column)
 
 

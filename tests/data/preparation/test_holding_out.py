@@ -72,3 +72,18 @@ def test_a_refit_sees_only_the_rows_that_it_is_given(save):
 def test_people_in_the_last_column_may_be_the_label(save):
     data = load_dataset(save([row[:-1] for row in visits("speaker", "S{:02}".format)]))
     assert (data.n_classes, data.groups) == (20, None)
+
+
+@pytest.mark.parametrize(
+    ("other", "cell", "label", "chosen"),
+    [
+        ("user_id", lambda at: at % 13, lambda at: at // 6 % 2, "patient_id"),
+        ("item_id", lambda at: at % 13, lambda at: at % 13 % 2, "item_id"),
+        ("visit_id", lambda at: at // 2, lambda at: at // 2 % 2, "patient_id"),
+        ("site_id", lambda at: at // 12, lambda at: at // 6 % 2, "patient_id"),
+    ],
+)
+def test_of_two_repeating_ids_the_one_that_would_leak_is_the_group(other, cell, label, chosen, save):
+    rows = [[cell(at), at // 6, at * 37 % 181 / 7, label(at)] for at in range(180)]
+    data = load_dataset(save([[other, "patient_id", "weight", "label"], *rows]))
+    assert data.preprocessing.group_column == chosen
