@@ -19,6 +19,7 @@ from rbmcore.data.readers.files import File, reading
 from rbmcore.data.readers.images import as_planes
 from rbmcore.data.readers.names import bare, listed, number_name, quoted, tidy
 from rbmcore.data.readers.options import ReadOptions
+from rbmcore.data.readers.polarity import match_paper
 from rbmcore.data.readers.table import RawTable, from_frame, mapped
 from rbmcore.errors import InputError
 
@@ -129,6 +130,9 @@ def unlabelled_table(
         if is_misshapen or (xs and x[0].size != xs[0][0].size):
             given, wanted = ("x".join(map(str, each)) for each in (x.shape[1:], shape))
             raise InputError(f"{name!r} holds samples of {given} values, but the model takes {wanted}.")
+        if x.ndim > 2 and fitted.paper:  # flat rows are left alone, as a table can pass for images
+            black, white = map(float, fitted.pixel_range)
+            x = match_paper(x, fitted.paper, black, white, notes)
         xs.append(x)
     return _table(name, xs, names if fitted.features else ()).noting(notes)
 

@@ -21,7 +21,7 @@ from rbmcore.data.readers.files import File, reading
 from rbmcore.data.readers.names import listed, natural_key, quoted, tidy
 from rbmcore.data.readers.options import ReadOptions
 from rbmcore.data.readers.parts import held_out_part, split_rows
-from rbmcore.data.readers.polarity import common_paper, paper_tones
+from rbmcore.data.readers.polarity import common_paper, match_paper
 from rbmcore.data.readers.table import RawTable, from_frame
 from rbmcore.errors import InputError
 
@@ -31,7 +31,7 @@ _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none that run
 _PARTS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _PARTS |= dict.fromkeys(("val", "valid", "validation"), "val")
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_GREYED = "Colour was turned to grey. To keep it, set the colour to rgb (--colour)."
+_GREYED = "Colour was turned to grey. To keep it, train with the colour set to rgb (--colour)."
 Picture = File | Image.Image
 
 
@@ -124,10 +124,8 @@ def image_table(
 
     if training:
         fitted = fitted.updated(paper=common_paper(pixels[training[:: 1 + len(training) // 1000]]))
-    elif fitted.paper and (is_other := ~np.isin(paper_tones(pixels), ["", fitted.paper])).any():
-        pixels[is_other] = 255 - pixels[is_other]
-        ink = "light ink on dark" if fitted.paper == "dark" else "dark ink on light"
-        notes.append(f"{is_other.sum():,} of {len(images):,} images were inverted, to {ink} as in training.")
+    elif fitted.paper:
+        pixels = match_paper(pixels, fitted.paper, 0, 255, notes)
     table = from_frame(name, pd.DataFrame(pixels.reshape(len(pixels), -1), copy=False))
     return replace(table, found=fitted, notes=notes, are_pixels=True)
 

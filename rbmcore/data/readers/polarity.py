@@ -20,6 +20,22 @@ def paper_tones(images: NDArray[Any]) -> NDArray[Any]:
     return np.select([above_middle < -margin, above_middle > margin], ["dark", "light"], "")
 
 
+def match_paper(
+    images: NDArray[Any], paper: Tone, black: float, white: float, notes: list[str]
+) -> NDArray[Any]:
+    """Invert the images whose background is the opposite of `paper`.
+
+    One that is dark throughout stays as it is, since its values may be in other units, such as 0..1.
+    """
+    is_other = ~np.isin(paper_tones(images), ["", paper])
+    is_other &= images.reshape(len(images), -1).max(axis=1) > black + _MARGIN * (white - black)
+    if not is_other.any():
+        return images
+    ink = "light ink on dark" if paper == "dark" else "dark ink on light"
+    notes.append(f"{is_other.sum():,} of {len(images):,} images were inverted, to {ink} as in training.")
+    return np.where(is_other.reshape(-1, *[1] * (images.ndim - 1)), black + white - images, images)
+
+
 def common_paper(images: NDArray[Any]) -> Tone | None:
     """The background of at least 90 % of the images, if almost none has the opposite. Else None."""
     tones = paper_tones(images)

@@ -166,6 +166,13 @@ def test_each_new_image_takes_the_training_polarity(trained_on, folder, pictures
     assert "2 of 4 images were inverted" in rows.notes[-1]
 
 
+def test_an_image_that_is_an_array_takes_the_training_polarity(folder, pictures):
+    fitted, image = Preprocessor.of(read_dataset(folder("set"))), pictures[0][0]
+    rows = fitted.read(np.stack([image, 255 - image]))
+    assert np.allclose(rows.x, image.ravel() / 255) and "1 of 2 images were inverted" in rows.notes[-1]
+    assert "scaled=True" in fitted.read(1 - image / 255).notes[-1]
+
+
 def test_photographs_are_never_inverted(folder):
     data = read_dataset(folder("both", lambda pixels: png(255 - pixels)))
     assert not Preprocessor.of(data).read(folder("clean")).notes
