@@ -94,7 +94,7 @@ class Preprocessor:
     def classes(self) -> NDArray[Any]:
         """The labels in their own type: integers, floats, Booleans or text. A code such as 007 is text."""
         names, fitted = self.class_names, self.preprocessing
-        whole = r"[-+]?(0|[1-9][0-9]{0,17})"
+        whole = r"[-+]?(0|[1-9][0-9]{0,18})"
         kinds = {whole: int, whole + r"(\.[0-9]+)?": float, "(?i)true|false": lambda name: len(name) == 4}
         for pattern, convert in () if fitted.text_labels or fitted.image_files else kinds.items():
             if all(re.fullmatch(pattern, name) for name in names):

@@ -18,7 +18,7 @@ from torch import Tensor
 from rbmcore.data.dataset import Labels
 from rbmcore.data.groups import find_groups
 from rbmcore.errors import InputError
-from rbmcore.estimators.labels import check_minus_one, class_numbers, without_marker
+from rbmcore.estimators.labels import check_minus_one, class_numbers, in_own_type, without_marker
 from rbmcore.estimators.raw_rows import RunUnits
 from rbmcore.estimators.saving import FittedRows, trained_model
 from rbmcore.estimators.scaling import UNSCALED, Units, choose_units, scaled, unscaled
@@ -90,7 +90,7 @@ class TrainedEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             return x, np.zeros(x.shape[0], np.int64), np.zeros(1)
         targets, has_label = without_marker(y, self._marker)
         if has_label is None:
-            x, targets = validate_data(self, X, y, **checks)
+            x, targets = validate_data(self, X, in_own_type(y), **checks)
         else:
             x = validate_data(self, X, **checks)
             check_consistent_length(x, has_label)

@@ -12,6 +12,12 @@ from rbmcore.data.unlabelled_marker import could_mark_unlabelled
 from rbmcore.errors import InputError
 
 
+def in_own_type(y: Any) -> Any:
+    """Turn pandas' nullable integers and Booleans into numpy's. scikit-learn would make them floats."""
+    kind = getattr(getattr(y, "dtype", None), "numpy_dtype", None)
+    return y.to_numpy(kind) if kind is not None and kind.kind in "biu" and not pd.isna(y).any() else y
+
+
 def without_marker(y: Any, marker: Any) -> tuple[Any, NDArray[np.bool_] | None]:
     """The labels other than the marker of unlabelled rows, and where they stand.
 

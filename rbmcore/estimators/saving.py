@@ -11,6 +11,7 @@ from torch import Tensor
 from rbmcore.data.dataset import Dataset
 from rbmcore.data.preprocessing import Preprocessing, Scaling
 from rbmcore.data.preprocessor import Preprocessor
+from rbmcore.data.readers.table import column_names
 from rbmcore.models.familiarity import MOST_ROWS, copy_numbers
 from rbmcore.store.model_file import model_from
 from rbmcore.store.trained_model import TrainedModel
@@ -76,7 +77,7 @@ def _preprocessor(estimator: Any, x: NDArray[np.float32] | None) -> Preprocessor
     if estimator._run_units:
         return estimator._run_units.preprocessor
     labels = getattr(estimator, "classes_", np.zeros(0)).tolist()
-    columns, shape = [*map(str, getattr(estimator, "feature_names_in_", ()))], estimator.image_shape_
+    columns, shape = column_names(getattr(estimator, "feature_names_in_", ())), estimator.image_shape_
     fitted = Preprocessing(
         scaling=Scaling(**dict(estimator.scaling_)),
         features=columns,

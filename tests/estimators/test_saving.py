@@ -66,6 +66,19 @@ def test_the_file_takes_the_same_raw_rows_and_gives_the_same_labels(saved, estim
         assert saved(estimator, with_training_rows=True).predict(X).tolist() == y.tolist()
 
 
+def test_untidy_column_names_still_match(saved):
+    frame = X.rename(columns=lambda name: {"ash": "", "hue": "alcohol"}.get(name, f" {name}\n"))
+    estimator = FDA(2).fit(frame, Y)
+    np.testing.assert_allclose(saved(estimator).transform(frame), estimator.transform(frame), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "y", [Y.astype("Int64"), (Y > 0).astype("boolean"), Y + 2**60], ids=lambda y: y.dtype
+)
+def test_nullable_and_long_labels_keep_their_type(saved, y):
+    assert [*map(repr, saved(FDA(1).fit(X, y)).classes_.tolist())] == [*map(repr, sorted(set(y.tolist())))]
+
+
 def test_a_model_without_labels_only_transforms(saved, digits):
     with pytest.raises(NotFittedError):
         saved(RBM())

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -92,6 +92,17 @@ def given_name(column: str) -> str:
     return "" if re.fullmatch(r"column \d+", column) else column
 
 
+def column_names(header: Iterable[Any]) -> list[str]:
+    """The tidy, distinct names by which a header's columns are known."""
+    names: dict[str, None] = {}
+    for number, given in enumerate(header, start=1):
+        name = tidy(str(given)) or f"column {number}"
+        while name in names:
+            name = f"{name} (column {number})"
+        names[name] = None
+    return list(names)
+
+
 def from_frame(
     name: str,
     frame: pd.DataFrame,
@@ -110,12 +121,8 @@ def from_frame(
     frame = frame.set_axis(range(1, len(frame) + 1) if rows is None else rows)
     has_header = frame.columns.tolist() != list(range(frame.shape[1]))
     frame = _with_lists_spread(name, frame)
-    kinds: dict[str, Any] = {}
-    for number, (given, kind) in enumerate(frame.dtypes.items(), start=1):
-        column = tidy(str(given)) * has_header or f"column {number}"
-        while column in kinds:
-            column = f"{column} (column {number})"
-        kinds[column] = kind
+    names = column_names(frame.columns if has_header else [""] * frame.shape[1])
+    kinds: dict[str, Any] = dict(zip(names, frame.dtypes, strict=True))
     frame.columns = pd.Index(kinds, object)
     mixed = {
         column: _plain(frame[column])
