@@ -39,6 +39,9 @@ class ExperimentPlan(Protocol):
     @property
     def n_trials(self) -> int: ...
 
+    def for_data(self, data: Dataset) -> Self:
+        """The plan with the score that suits the data, unless it names one."""
+
     def check(self, data: Dataset) -> None:
         """Refuse now what would stop the trials."""
 
@@ -89,6 +92,7 @@ class StoredExperiment(ABC, Generic[PlanT]):
         storage: str | None = None,
     ) -> Self:
         """`storage` is the URL of an Optuna database to use instead of a SQLite file in the folder."""
+        plan = plan.for_data(data)
         plan.check(data)
         if storage and storage.startswith(SQLITE):  # so that it resumes from any folder
             url = make_url(storage)

@@ -6,6 +6,8 @@ from sklearn.metrics import balanced_accuracy_score
 
 from rbmcore import load_dataset
 from rbmcore.errors import InputError
+from rbmcore.experiments.evaluation.plan import EvaluationPlan
+from rbmcore.experiments.evaluation.stored import Evaluation
 from rbmcore.experiments.sweeps import driver, models
 from rbmcore.experiments.sweeps.choice import choose
 from rbmcore.experiments.sweeps.driver import run_sweep
@@ -60,9 +62,16 @@ def test_the_score_ranks_is_stored_and_is_shown_in_its_unit(cli, monkeypatch, da
     assert f"{figure} {unit}" in overview(results).figure.to_json()
 
 
+def test_a_plan_that_names_no_score_ranks_lopsided_classes_by_balanced_accuracy(data):
+    plan = Plan.of(resolve(data, "pca"), {"n_components": "1,2"})
+    run_sweep(sweep := Sweep.create(data, plan), workers=1)
+    assert "balanced_accuracy" in trial_table(plan, sweep.trials())
+    assert Evaluation.create(data, EvaluationPlan.of("pca,nn")).plan.score == "balanced-accuracy"
+
+
 def test_a_plan_warns_of_misleading_scores_and_refuses_meaningless_ones(data):
     base = resolve(data, "hybrid", alpha=0)
-    assert "lopsided" in Plan.of(base, {"alpha": "0,1"}).warnings(data)[0]
+    assert "lopsided" in Plan.of(base, {"alpha": "0,1"}, score="accuracy").warnings(data)[0]
     assert "fewer updates" in Plan.of(base, {"n_train": "50,99"}, score="balanced-accuracy").warnings(data)[0]
     assert Plan.of(base, {"alpha": "0,1"}).additions["alpha"] == "0,1"
     assert "centre" not in Plan.of(base, {"centre": "false"}).additions

@@ -13,7 +13,6 @@ from rbmcore.experiments.evaluation.plan import Case, EvaluationPlan
 from rbmcore.experiments.evaluation.report import report_of
 from rbmcore.experiments.evaluation.stored import Evaluation
 from rbmcore.experiments.stored import RESULT
-from rbmcore.training.class_balance import usual_score
 
 
 class _EvaluationDriver(Driver):
@@ -55,7 +54,6 @@ def evaluate(
     data: Dataset, methods: str, labels: str = "", workers: int = 1, **options: Any
 ) -> dict[str, Any]:
     """Save and run an evaluation, and give what `--json` prints. `EvaluationPlan.of` has the options."""
-    options.setdefault("score", usual_score(data))
     evaluation = Evaluation.create(data, EvaluationPlan.of(methods, labels, **options))
     run_evaluation(evaluation, workers=workers)
     return report_of(evaluation)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from rbmcore.errors import InputError
 from rbmcore.experiments.evaluation.rivals import BALANCED, RIVALS, Rival
 from rbmcore.experiments.evaluation.splits import comes_with_test_rows, dealt, repeat_data
 from rbmcore.experiments.scores import ACCURACY
-from rbmcore.training.class_balance import REMEDY, lopsided_warning
+from rbmcore.training.class_balance import REMEDY, lopsided_warning, usual_score
 from rbmcore.training.devices import pick_device, usable_device
 from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
@@ -52,8 +52,8 @@ class EvaluationPlan:
     seed: int = 0
     n_train: int = 0
     """At most this many training rows, with or without a label; 0 is all."""
-    score: str = ACCURACY
-    """What the rivals are tuned by, and what the differences are in."""
+    score: str = ""
+    """What the rivals are tuned by, and what the differences are in. If it is empty, `for_data` chooses."""
     preset: str = DEFAULT
     changes: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By method, the settings that differ from the preset."""
@@ -67,7 +67,7 @@ class EvaluationPlan:
             raise InputError(f"An evaluation has from 1 to {MAX_REPEATS} repeats, not {self.repeats}.")
         if not 1 <= len(self.labels) == len(set(self.labels)) <= MAX_BUDGETS:
             raise InputError(f"An evaluation has from 1 to {MAX_BUDGETS} different budgets of labels.")
-        if self.score not in COMPARED_SCORES:
+        if self.score and self.score not in COMPARED_SCORES:
             raise InputError(f"The score must be {' or '.join(COMPARED_SCORES)}, not {self.score!r:.60}.")
         Settings(seed=self.seed, n_train=self.n_train)
         for method, changes in self.changes.items():
@@ -82,6 +82,10 @@ class EvaluationPlan:
         _check_methods(names)
         shared, changes = _parse_changes([name for name in names if name in METHODS], assignments)
         return cls(names, _parse_labels(labels), changes=changes, **shared | options)
+
+    def for_data(self, data: Dataset) -> "EvaluationPlan":
+        """The plan with the score that suits the data, unless it names one."""
+        return replace(self, score=self.score or usual_score(data))
 
     @property
     def ours(self) -> list[str]:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from rbmcore.errors import InputError
 from rbmcore.experiments.scores import ACCURACY, SCORES, SweepScore, scores_for
 from rbmcore.experiments.sweeps.axes import Axis, parse_axis
 from rbmcore.training.additions import additions
-from rbmcore.training.class_balance import lopsided_warning
+from rbmcore.training.class_balance import lopsided_warning, usual_score
 from rbmcore.training.learner import Task, check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.settings import SETTINGS, Settings
@@ -39,8 +39,8 @@ class Plan:
     seeds: int = 1
     prune: bool = True
     """For TPE: stop trials that fall below the median of the earlier ones."""
-    score: str = ACCURACY
-    """A name in `SCORES`."""
+    score: str = ""
+    """A name in `SCORES`. If it is empty, `for_data` chooses when the sweep is created."""
     only: Sequence[str] = ()
     """If given, the grid's only trials, each as its axes' values with commas between."""
 
@@ -49,7 +49,7 @@ class Plan:
             raise InputError(f"The search must be grid or tpe, not {self.search!r:.60}.")
         if not self.axes:
             raise InputError("Nothing is swept. Name a setting and its values, such as lam=0.1,0.5,1.")
-        if self.score not in (offered := scores_for(self.base.method)):
+        if self.score and self.score not in (offered := scores_for(self.base.method)):
             raise InputError(
                 f"{self.base.method} has no score {self.score!r:.60}. Choose from {', '.join(offered)}."
             )
@@ -78,13 +78,17 @@ class Plan:
             base = base.changed({"finetune_keep": "last"})
         return cls(base, axes, **options)
 
+    def for_data(self, data: Dataset) -> "Plan":
+        """The plan with the score that suits the data, unless it names one."""
+        return replace(self, score=self.score or usual_score(data))
+
     @property
     def names(self) -> list[str]:
         return [axis.name for axis in self.axes]
 
     @property
     def metric(self) -> SweepScore:
-        return SCORES[self.score]
+        return SCORES[self.score or ACCURACY]
 
     @property
     def n_trials(self) -> int:

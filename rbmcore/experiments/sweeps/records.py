@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from optuna.trial import FrozenTrial
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt, ValidateAs
 
+from rbmcore.experiments.scores import ACCURACY
 from rbmcore.experiments.stored import RESULT
 from rbmcore.experiments.sweeps.baselines import CONTROL, RAW
 from rbmcore.experiments.sweeps.plan import Params, Plan
@@ -24,6 +25,7 @@ class _PlanRecord(BaseModel, extra="allow"):
     folds: int
     seeds: int
     prune: bool
+    score: str = ACCURACY
     only: list[str] = []
 
     def plan(self) -> Plan:
@@ -60,7 +62,8 @@ class _TrialResult(BaseModel):
     hits: Annotated[str, Field(pattern="^([0-9a-f]{2})*$")] = ""
 
     def trial(self, plan: Plan, number: int, params: Params) -> Trial:
-        stored = Trial(number, params, **{name: getattr(self, name) for name in _TrialResult.model_fields})
+        values = {name: getattr(self, name) for name in _TrialResult.model_fields}
+        stored = Trial(number, params, **values, score_name=plan.score)
         if stored.score is not None:
             if len(stored.scores) != plan.repeats or not stored.n_scored:
                 raise ValueError("a complete trial lacks a repeat, or its rows")

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,8 @@ class Trial:
     """The standard error of the first repeat's score. Released trials lack it, and have an accuracy."""
     hits: str = ""
     """As in an `Outcome`. Only a trial of one fit keeps them."""
+    score_name: str = ""
+    """What `scores` measure, as a name in `SCORES`."""
 
     @property
     def row_hits(self) -> NDArray[np.bool_]:
@@ -107,6 +109,9 @@ def describe(plan: Plan, params: Params) -> str:
 
 def trial_table(plan: Plan, trials: Iterable[Trial]) -> pd.DataFrame:
     """A row for each trial, the best first: its swept settings, state, score, spread and any failure."""
+    trials = list(trials)
+    if trials and not plan.score:  # the stored sweep chose it
+        plan = replace(plan, score=trials[0].score_name)
     names, score = plan.names, plan.metric.column
     rows = [
         [t.number, *(t.params[name] for name in names), t.state, t.score, t.spread, t.failure or ""]
