@@ -1,5 +1,6 @@
 """The Export button."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
 
+from rbmcore.errors import InputError
 from rbmcore.live.scheduler import scheduler
 from rbmcore.ui.closed_tabs import session_id
 from rbmcore.ui.text import guarded, plain
@@ -20,6 +22,15 @@ FORMAT_NAMES = {"py": "Python", "sh": "Command line", "safetensors": "Model file
 TITLE_WIDTH, NOTE_WIDTH = 170, 460
 BROWSER_WAITS = 180.0
 """The seconds after which Streamlit's page gives up on a file."""
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """False for an export that was refused. The page explains that, so the log needs no traceback."""
+    error = record.exc_info and record.exc_info[1]
+    return not (error and isinstance(error.__cause__, InputError))
+
+
+logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_a_fault)
 
 
 @dataclass
