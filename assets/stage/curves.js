@@ -120,7 +120,7 @@ export class CurvesPanel extends Panel {
 
   /** @param {CanvasRenderingContext2D} context @param {import("./panel.js").Look} look */
   paint(context, look) {
-    const { lines, best, axis } = this.data;
+    const { lines, best } = this.data;
     const { size } = look;
     const named = lines.filter((line) => line.name);
     const room = { width: this.width, size, symbolWidth: 1.3 * size };
@@ -147,25 +147,6 @@ export class CurvesPanel extends Panel {
     if (best) dot(context, this.#x(best[0]), this.#y(best[1]), 0.35 * size);
     context.restore();
     this.#paintMarks(context, look);
-
-    // A curve that runs below the axis says so, with its lowest value.
-    let y = bottom - 0.7 * size;
-    const said = new Set();
-    for (const { points, colour } of lines) {
-      const [epoch, value] = points.reduce((lowest, point) => (point[1] < lowest[1] ? point : lowest));
-      if (value >= axis.low || said.has(value)) continue;
-      said.add(value);
-      const back = points.find((point) => point[0] > epoch && point[1] >= axis.low);
-      this.#label(
-        context,
-        look,
-        `▼ ${value.toFixed(0)}${axis.unit}`,
-        this.#x(back?.[0] ?? epoch) + 3,
-        y,
-        colour,
-      );
-      y -= 1.15 * size;
-    }
     if (this.stage.rewound !== null) {
       Object.assign(context, { strokeStyle: CURSOR, lineWidth: 2.5 });
       stroke(context, [
@@ -208,6 +189,17 @@ export class CurvesPanel extends Panel {
     context.restore();
   }
 
+  /** A curve that runs below the axis says so, with its lowest value, where it comes back. */
+  #lows() {
+    const { lines, axis } = this.data;
+    const lows = lines.toReversed().flatMap(({ points, colour }) => {
+      const [at, value] = points.reduce((lowest, point) => (point[1] < lowest[1] ? point : lowest));
+      const epoch = points.find((point) => point[0] > at && point[1] >= axis.low)?.[0] ?? at;
+      return value < axis.low ? [{ epoch, label: `▼ ${value.toFixed(0)}${axis.unit}`, colour }] : [];
+    });
+    return new Map(lows.map((low) => [low.label, low])).values();
+  }
+
   /**
    * Each mark's label hangs on its own line, at the lowest height where it covers no other.
    * @param {CanvasRenderingContext2D} context @param {import("./panel.js").Look} look
@@ -229,7 +221,11 @@ export class CurvesPanel extends Panel {
       { length: Math.max(Math.floor((bottom - top) / (1.25 * look.size)), 1) },
       () => [],
     );
-    for (const [epoch, label] of marks.toReversed()) {
+    const labels = [
+      ...this.#lows(),
+      ...marks.toReversed().map(([epoch, label]) => ({ epoch, label, colour: "" })),
+    ];
+    for (const { epoch, label, colour } of labels) {
       const [x, width] = [this.#x(epoch), context.measureText(label).width + 4];
       const start = x + width > right + look.size ? Math.max(x - width, 0) : x;
       const lane = lanes.findIndex((taken) =>
@@ -238,8 +234,8 @@ export class CurvesPanel extends Panel {
       if (lane < 0) continue; // pointing at the line still names it
       lanes[lane].push([start, start + width]);
       const y = bottom - (0.7 + 1.25 * lane) * look.size;
-      this.#label(context, look, label, start + 3, y, look.text);
-      dot(context, x, y, 2);
+      this.#label(context, look, label, start + 3, y, colour || look.text);
+      if (!colour) dot(context, x, y, 2);
     }
   }
 

@@ -1,9 +1,8 @@
 // A panel of tiles: units, example rows or samples. A table's rows are heat strips.
 
-import { element } from "./dom.js";
 import { Panel } from "./panel.js";
 import { listenForPointing } from "./pointing.js";
-import { colourIn, oneTile, tileSource } from "./tiles.js";
+import { oneTile, TileImage, tileSource } from "./tiles.js";
 
 const GUTTER = 2;
 const BREAK = 10;
@@ -13,7 +12,10 @@ const VEIL = 0.88;
 
 /** @extends {Panel<MosaicPanelData>} */
 export class MosaicPanel extends Panel {
-  #colours = element("canvas");
+  /** The tiles on the canvas, while nothing is painted over them. @type {TileImage | null} */
+  #bare = null;
+  /** All of the last data but the shades, as JSON. */
+  #shape = "";
   /** Each tile's left, top, width and height on the canvas. @type {number[][]} */
   #places = [];
   /** @type {number | null} */
@@ -69,7 +71,12 @@ export class MosaicPanel extends Panel {
   /** @param {MosaicPanelData} data */
   update(data) {
     const before = this.#pointed === null ? null : this.#unit(this.#pointed);
-    if (data.mosaic) colourIn(this.#colours, data.mosaic, this.stage.palettes[data.mosaic.palette]);
+    const shape = JSON.stringify({ ...data, mosaic: { ...data.mosaic, pixels: null } });
+    if (data.mosaic && this.#bare && shape === this.#shape && !this.stage.activity) {
+      this.data = data;
+      return this.#bare.paint(data.mosaic, this.stage.palettes[data.mosaic.palette]);
+    }
+    this.#shape = shape;
     const { width = 3, height = 2, strips = true } = data.mosaic ?? {};
     // On a narrow screen the panel is as high as its tiles and their labels.
     this.root.style.setProperty("--aspect", strips ? "" : String(1 / (height / width + 0.06)));
@@ -115,6 +122,7 @@ export class MosaicPanel extends Panel {
   paint(context, look) {
     const { mosaic } = this.data;
     this.#places = [];
+    this.#bare = null;
     if (!mosaic) return;
     const { rowLabels, columnLabels, strips } = mosaic;
     const widest = (/** @type {string[]} */ labels) =>
@@ -123,6 +131,7 @@ export class MosaicPanel extends Panel {
     const upright = strips && widest(columnLabels) > (this.width - left) / columnLabels.length;
     const labelled = columnLabels.length ? 1.4 * look.size : 0;
     const bottom = upright ? Math.min(widest(columnLabels), this.height / 4) + 6 : 0;
+    if (this.width < 2 * left + 20 || this.height < 2 * labelled + 20) return;
     this.#arrange(mosaic, left, upright ? 0 : labelled, bottom);
     this.#paintTiles(context, look, mosaic);
 
@@ -155,11 +164,11 @@ export class MosaicPanel extends Panel {
   /** @param {CanvasRenderingContext2D} context @param {import("./panel.js").Look} look @param {MosaicData} mosaic */
   #paintTiles(context, look, mosaic) {
     const { activity } = this.stage;
-    context.imageSmoothingEnabled = false;
+    const tiles = new TileImage(context, mosaic, this.#places, look.background);
+    tiles.paint(mosaic, this.stage.palettes[mosaic.palette]);
+    if (context.canvas === this.canvas && !activity && this.#pointed === null) this.#bare = tiles;
     context.fillStyle = look.background;
     this.#places.forEach(([x, y, width, height], index) => {
-      const [left, top, sourceWidth, sourceHeight] = tileSource(mosaic, index);
-      context.drawImage(this.#colours, left, top, sourceWidth, sourceHeight, x, y, width, height);
       const on = activity && index < mosaic.units.length ? activity[mosaic.units[index]] / 255 : null;
       if (on !== null) {
         context.globalAlpha = VEIL * (1 - on);

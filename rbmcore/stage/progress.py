@@ -6,11 +6,16 @@ from rbmcore.live.frame import Frame
 from rbmcore.live.runner import LiveRun
 from rbmcore.stage.scene import Status
 
+LONG_RUN = 40
+
 
 def progress_status(frame: Frame) -> Status:
-    epoch = f"{frame.epoch:.0f}" if frame.epoch.is_integer() else f"{math.floor(10 * frame.epoch) / 10:.1f}"
-    share = min(frame.epoch / frame.planned_epochs, 1)
-    return Status(frame.epoch, f"Epoch {epoch} of {frame.planned_epochs}", share=share)
+    """A long run counts whole epochs. Each change of this text makes the browser lay the page out again."""
+    steps = 10 if frame.planned_epochs <= LONG_RUN else 1
+    epoch = math.floor(steps * frame.epoch + 1e-9) / steps
+    return Status(
+        frame.epoch, f"Epoch {epoch:g} of {frame.planned_epochs}", share=min(epoch / frame.planned_epochs, 1)
+    )
 
 
 def activity(live: LiveRun, frame: Frame) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcore.data.dataset import Labels
+from rbmcore.data.dataset import Labels, Rows
 from rbmcore.live.frame import Frame
 from rbmcore.viz.mosaic import Mosaic, fitted_columns
 from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT, TWIN
@@ -14,6 +14,8 @@ from rbmcore.viz.units import WEIGHTS, UnitPainter, unit_mosaic
 MAX_CLASSES, MAX_STRIPS, MAX_IN_A_CLASS = 10, 20, 200
 LINES, RANKED_LINES = 10, 7
 """Lines of tiles in a mosaic of one kind of unit, and in one of the most or least separating units."""
+UNUSED = 0.2
+"""A unit has learnt nothing if its norm is below this share of the largest in its class."""
 WEIGHT_HINTS = {
     "relevant": "Weights. Look for each class's pattern in red.",
     "irrelevant": "Weights. Look for parts that the classes share.",
@@ -80,6 +82,15 @@ def _group(frame: Frame, name: str) -> Labels:
     return np.arange(len(frame.filters))[frame.unit_groups[name]]
 
 
+def _in_use(units: Labels, norms: Rows, count: int) -> Labels:
+    """The first `count` units. One that has learnt nothing gives its place to a later one that has."""
+    is_used = norms[units] >= UNUSED * norms[units].max()
+    shown, spare = units[:count].copy(), units[count:][is_used[count:]]
+    places = np.flatnonzero(~is_used[:count])[: len(spare)]
+    shown[places] = spare[: len(places)]
+    return shown
+
+
 def _relevant(frame: Frame, classes: range | int, show: str, aspect: float) -> Panel:
     painter, names = _painter(frame, show), frame.data.class_names
     units = _group(frame, "relevant").reshape(len(names), -1)
@@ -88,7 +99,9 @@ def _relevant(frame: Frame, classes: range | int, show: str, aspect: float) -> P
         title = f"Relevant to class {names[classes]}: {_share(len(own), units.shape[1])}"
         return Panel(title, hint("relevant", painter), RELEVANT, _fitted(frame, own, show, aspect))
     count, columns = class_layout(painter, len(classes), units.shape[1], aspect)
-    picture = unit_mosaic(frame, units[classes, :count].ravel(), columns, show, [names[c] for c in classes])
+    norms = frame.model.filter_norms().cpu().numpy()
+    shown = np.concatenate([_in_use(units[label], norms, count) for label in classes])
+    picture = unit_mosaic(frame, shown, columns, show, [names[c] for c in classes])
     title = f"Class-relevant: {_share(count, units.shape[1])} per class"
     return Panel(title, hint("relevant", painter), RELEVANT, picture)
 

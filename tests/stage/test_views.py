@@ -46,6 +46,13 @@ def test_each_tile_of_the_swap_is_its_lines_row_as_its_columns_class(run):
         assert np.abs(tile(picture, 2, column).astype(int) - drawn).max() <= 1
 
 
+def test_a_unit_that_has_learnt_nothing_gives_its_tile_to_one_that_has(digits):
+    run = Run(digits, resolve(digits, "hybrid", n_relevant=14, n_train=50))
+    run.model.relevant[0, [1, 10]] = 0
+    frame = Frame.of(run)
+    assert panels_of(LabView().layout(frame, frame, Carryover()))[0].mosaic.units[:3] == (0, 11, 2)
+
+
 def test_with_no_irrelevant_units_there_is_no_rebuild_from_them(run):
     assert "irrelevant" not in swap_panel(Frame.of(run.twin()), 2, range(10)).mosaic.column_labels
 
