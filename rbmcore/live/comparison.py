@@ -12,8 +12,10 @@ from rbmcore.errors import InputError
 from rbmcore.store.checkpointer import Checkpointer
 from rbmcore.training.declarations import ESSENTIAL
 from rbmcore.training.group import Twins
+from rbmcore.training.learner import Task
 from rbmcore.training.run import Run
 from rbmcore.training.settings import SETTINGS, Settings, as_text, find_setting
+from rbmcore.training.trainer import Trainer
 
 MOST_VALUES = 6
 
@@ -60,6 +62,16 @@ class Comparison(NamedTuple):
         low, high = setting.bounds
         kind = type(setting.default)
         return cls(name, tuple(sorted({kind(min(max(value, low), high)) for value in values} | {present})))
+
+    def refused(self, settings: Settings, task: Task) -> dict[Any, str]:
+        """The values that this task does not allow, such as too many dimensions, each with the reason."""
+        reasons = {}
+        for value in self.values:
+            try:
+                Trainer(settings.changed({self.name: value}), task)
+            except InputError as error:
+                reasons[value] = str(error)
+        return reasons
 
     def __str__(self) -> str:
         return f"{self.name}:{','.join(map(as_text, self.values))}"

@@ -83,6 +83,7 @@ def alerts(live: LiveRun) -> None:
         st.error(plain(live.problem), icon=":material/error:")
     for label, twin in frame.twins.items():
         if twin.failure and not frame.failure:
-            st.warning(plain(f"The {label} stopped at epoch {twin.epoch:g}. {twin.failure}"))
+            name = f"The run with {label}" if live.comparison else f"The {label}"
+            st.warning(plain(f"{name} stopped at epoch {twin.epoch:g}. {twin.failure}"))
     if live.unsaved:
         st.warning(plain(live.unsaved), icon=":material/save:")

@@ -56,6 +56,16 @@ def test_a_playing_run_moves_answers_rewinds_and_branches(visit):
     expect(units).to_be_visible()
 
 
+def test_a_typed_value_joins_a_comparison_alone_and_every_value_is_in_view(visit):
+    page = visit("/?dataset=digits&method=mfa-rbm&n_hidden=10&vary=lam:0,0.2,0.5,2")
+    box = page.get_by_test_id("stMultiSelect").locator("input")
+    box.press_sequentially("7")
+    box.press("Enter")
+    page.wait_for_url(re.compile("vary=lam%3A0%2C0.2%2C0.5%2C2%2C7&"))
+    values = page.get_by_test_id("stMultiSelectTagsContainer")
+    assert values.evaluate("box => box.scrollHeight <= box.clientHeight")
+
+
 def test_the_picture_says_when_it_is_cut_off_and_comes_back(visit):
     page = visit(PLAYING, script=KEEP_SOCKETS)
     status, alert = page.locator(".stage .status"), page.locator(".stage .alert")

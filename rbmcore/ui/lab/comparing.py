@@ -1,12 +1,14 @@
 """Compare values: several values of one essential setting, trained side by side in the lab."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from rbmcore.errors import InputError
 from rbmcore.live.comparison import MOST_VALUES, Comparison
 from rbmcore.live.runner import LiveRun
 from rbmcore.stage.comparison_view import views_of_each
@@ -37,7 +39,12 @@ def _compare(comparison: Comparison | None, changes: dict[str, Any]) -> None:
 def _choose(setting: Setting, texts: Sequence[str]) -> None:
     with guarded():
         if len(values := {setting.parse(text) for text in texts}) > 1:
-            _compare(Comparison.of(setting.name, texts, session.config().method), {})
+            comparison = Comparison.of(setting.name, texts, session.config().method)
+            if (live := session.steerable_run()) and (
+                refused := comparison.refused(live.settings, live.task)
+            ):
+                raise InputError(next(iter(refused.values())))
+            _compare(comparison, {})
         else:
             _compare(None, {setting.name: values.pop()} if values else {})
 
@@ -71,11 +78,23 @@ def switch(setting: Setting, settings: Settings) -> None:
         )
 
 
+def _offered(setting: Setting, usual: Any, chosen: Sequence[Any]) -> list[str]:
+    """The values to pick from, in ascending order.
+
+    Enter takes the first one that begins with the typed text. So where 150 is offered, 15 and 1 are too.
+    """
+    values = {*(stops(setting, usual, usual) if setting.bounds else setting.choices), *chosen}
+    for text in [*map(as_text, values)]:
+        for end in range(1, len(text)):
+            with suppress(InputError):
+                values.add(setting.parse(text[:end]))
+    return [*map(as_text, sorted(values))]
+
+
 def values_box(setting: Setting, usual: Any) -> None:
     """Draw the box of values that replaces the slider of the setting being compared."""
     comparison = session.config().comparison
     assert comparison
-    offered = stops(setting, usual, usual) if setting.bounds else setting.choices
 
     def box(value: list[str], **more: Any) -> None:
         st.multiselect(
@@ -83,6 +102,8 @@ def values_box(setting: Setting, usual: Any) -> None:
             default=value,
             max_selections=MOST_VALUES,
             accept_new_options=True,
+            filter_mode="prefix",
+            select_all=False,
             wrap=True,
             **more,
         )
@@ -92,7 +113,7 @@ def values_box(setting: Setting, usual: Any) -> None:
         f"lab.{setting.name}.values",
         [*map(as_text, comparison.values)],
         partial(_choose, setting),
-        options=[*map(as_text, sorted({*offered, *comparison.values}))],
+        options=_offered(setting, usual, comparison.values),
         help=f"{setting.help} Pick or type up to {MOST_VALUES} values. A change starts them all again.",
     )
 

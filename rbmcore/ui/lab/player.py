@@ -12,10 +12,9 @@ from rbmcore.live.runner import LiveRun
 from rbmcore.store import Checkpointer
 from rbmcore.training.class_balance import lopsided_warning
 from rbmcore.training.group import Twins
-from rbmcore.training.learner import check_size
 from rbmcore.training.methods import METHODS
 from rbmcore.training.run import Run, twins_of
-from rbmcore.training.settings import SETTINGS, Settings
+from rbmcore.training.settings import SETTINGS, Settings, as_text
 from rbmcore.ui import session
 from rbmcore.ui.datasets import open_data
 from rbmcore.ui.lab_config import LabConfig
@@ -68,15 +67,19 @@ def _attach_twins(live: LiveRun, config: LabConfig) -> None:
     if wanted is None:
         live.train_beside(config.twins(live.settings, live.data))
     elif config.method == live.settings.method and getattr(live.settings, wanted.name) == wanted.values[0]:
-        live.compare(wanted)
+        refused = wanted.refused(live.settings, live.task)
+        for value, reason in refused.items():
+            session.tell(f"The value {as_text(value)} was left out. {reason}")
+        kept = tuple(value for value in wanted.values if value not in refused)
+        config.comparison = wanted._replace(values=kept) if len(kept) > 1 else None
+        config.changes |= {} if config.comparison else {wanted.name: wanted.values[0]}
+        live.compare(config.comparison)
 
 
 def restart(config: LabConfig, play: bool) -> LiveRun:
     """Set the controls to `config`, with a new run of it. If its settings are refused, nothing changes."""
     data, before, run_id = open_data(config.dataset), session.current_run(), st.session_state["run_id"]
     settings = config.settings(data)
-    for overrides in config.comparison.twins.values() if config.comparison else ():
-        check_size(settings.changed(overrides), data.n_features, data.n_classes)
     was_compared = bool(before and before.comparison)
     live = session.start_run(data, settings)
     st.session_state["config"] = config
