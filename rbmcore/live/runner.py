@@ -23,6 +23,7 @@ from rbmcore.live.scheduler import SLICE_SECONDS, scheduler
 from rbmcore.store.checkpointer import DELETED, Checkpointer
 from rbmcore.training.group import RunGroup, Twins
 from rbmcore.training.learner import Task
+from rbmcore.training.naming import Attempt
 from rbmcore.training.run import Run
 from rbmcore.training.settings import Settings
 from rbmcore.work import Progress, UnwantedError
@@ -95,6 +96,14 @@ class LiveRun:
     def untouched(self) -> bool:
         """Whether the run has neither trained nor been told to, so that replacing it loses nothing."""
         return not self._target and not self._group.run.trainer.step
+
+    @property
+    def attempt(self) -> Attempt:
+        """The run's first settings and its changes, with those still queued. It never waits for training."""
+        trainer = self._group.run.trainer
+        changes = [(step / trainer.batches_per_epoch, made) for step, made in [*trainer.events]]
+        queued = trainer.epoch, self.settings.difference(trainer.settings)
+        return Attempt(trainer.initial_settings, [*changes, queued], self.data.name)
 
     def _reserve(self) -> None:
         if self.checkpointer:  # reserve disk space first, so a full quota loses no training

@@ -47,6 +47,24 @@ def test_a_link_opens_a_comparison_and_a_bad_one_is_explained():
     assert "Compare from 2 to 6 values" in app.warning[0].value and not live_of(app).twins
 
 
+def test_a_value_that_the_data_cannot_take_is_refused_and_the_others_train():
+    app = open_lab(dataset="digits", method="pca", vary="n_components:2,8,500")
+    assert "The value 500 was left out" in app.warning[0].value
+    live = live_of(press(app, "Play"))
+    assert [*live.frame.twins] == ["Output dimension 8"] and app.query_params["vary"] == "n_components:2,8"
+    box = keyed(app.multiselect, "lab.n_components.values")
+    assert box.options.index("1") < box.options.index("15") < box.options.index("150")
+    box.set_value(["2", "8", "70"]).run()
+    assert live_of(app) is live and "at most 64 directions" in app.error[0].value
+
+
+def test_an_earlier_try_is_named_against_all_that_the_run_has_used():
+    app = press(press(open_lab(**SMALL, lam="1"), "Step"), "Reset")
+    keyed(app.select_slider, "lab.lam.stops").set_value(0.0).run()
+    keyed(press(app, "Step").select_slider, "lab.lam.stops").set_value(1.0).run()
+    assert accuracy_lines(app)[1].name == "λ 1"
+
+
 def test_a_slider_leaves_a_finished_run_alone_and_its_curve_stays_beside_the_next():
     app = press(open_lab(**SMALL, lam="1"), "Play")
     first = live_of(app)

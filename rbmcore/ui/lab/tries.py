@@ -8,7 +8,7 @@ from rbmcore.errors import InputError
 from rbmcore.live.runner import LiveRun
 from rbmcore.stage.lab_view import EarlierTry
 from rbmcore.training.methods import METHODS
-from rbmcore.training.naming import Attempt, names_apart
+from rbmcore.training.naming import names_apart
 from rbmcore.ui import session
 
 
@@ -23,14 +23,9 @@ def earlier(live: LiveRun) -> tuple[EarlierTry, ...]:
         for run in saved
         if run.data.fingerprint == live.data.fingerprint and run.id != st.session_state["run_id"]
     ]
-    attempts = [
-        Attempt(
-            run.initial_settings, [(step / run.batches_per_epoch, changes) for step, changes in run.events]
-        )
-        for run in saved
-    ]
+    attempts = [run.attempt._replace(dataset=live.data.name) for run in saved]
     title = METHODS[live.settings.method].title  # the name of a try that nothing sets apart
-    names = names_apart([*attempts, Attempt(live.settings)])
+    names = names_apart([*attempts, live.attempt])
     names = [
         name.replace(title, "earlier try") if name.partition(" (")[0] == title else name for name in names
     ]
