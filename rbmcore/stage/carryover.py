@@ -10,6 +10,8 @@ from rbmcore.live.samples import ChainSamples, DisplayChains
 from rbmcore.training.monitor import steady_map
 
 Result = TypeVar("Result")
+INERTIA = 0.1
+"""The weight of a twin's last map against the main run's. It stops a map from flipping to and fro."""
 
 
 class Carryover:
@@ -34,9 +36,15 @@ class Carryover:
         ]
 
     def points(self, frame: Frame, label: str = "") -> Rows:
-        """Project the example rows' features to two dimensions, rotated to stay near their last positions."""
+        """Project the example rows' features to two dimensions, rotated to stay near their last positions.
+
+        A twin's map is rotated to lie like the main run's, so that the two can be compared by eye.
+        """
         features = frame.model.deciding_features(frame.held_out.x[frame.examples]).nan_to_num(0, 0, 0)
-        self._maps[label] = steady_map(features, self._maps.get(label, self._maps.get("")))
+        target = self._maps.get(label)
+        if label and "" in self._maps:
+            target = self._maps[""] + (0 if target is None else INERTIA * target)
+        self._maps[label] = steady_map(features, target)
         return self._maps[label]
 
     def kept(self, name: str, moment: object, work: Callable[[], Result]) -> Result:
