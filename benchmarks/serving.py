@@ -48,14 +48,18 @@ class Server(NamedTuple):
     pid: int
 
 
+def chromium_path(*others: str) -> str:
+    names = [os.environ.get("RBMCORE_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome", *others]
+    if (path := next(filter(None, map(shutil.which, names)), None)) is None:
+        raise NoChromiumError("needs Chromium: put it on PATH, or name it in RBMCORE_CHROMIUM")
+    return path
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     expect.set_options(timeout=PATIENCE_MS)
-    names = [os.environ.get("RBMCORE_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     with sync_playwright() as playwright:
-        path = next(filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None)
-        if path is None:
-            raise NoChromiumError("needs Chromium: put it on PATH, or name it in RBMCORE_CHROMIUM")
+        path = chromium_path(playwright.chromium.executable_path)
         with playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
             yield browser
 

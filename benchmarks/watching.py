@@ -12,12 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
-from playwright.sync_api import Browser, Page
 
 from benchmarks import timing
-from benchmarks.serving import COUNT_PICTURES, STAGE, button, chromium, new_visitor, serve, set_speed
+from benchmarks.plain_browser import PlainTab, plain_tab
+from benchmarks.serving import COUNT_PICTURES, STAGE, serve
 from benchmarks.timing import Row
 from rbmcore import load_dataset
 from rbmcore.live.comparison import Comparison
@@ -27,6 +26,7 @@ from rbmcore.training.run import Run
 from rbmcore.ui.lab_config import LabConfig
 
 REPEATS = min(timing.REPEATS, 3)
+SETTLING_SECONDS, COUNTED_SECONDS = 2, 20
 BASELINE = os.environ.get("RBMCORE_BASELINE")
 """Another checkout, such as a release, to compare the start and Chromium's work with."""
 STATUS = f"{STAGE}.querySelector('.status .progress')?.textContent"
@@ -43,31 +43,27 @@ CLICK_AND_WAIT = """(element, condition) => new Promise((resolve, reject) => {
 })"""
 
 
-def seconds_until(page: Page, label: str, condition: str) -> float:
+def _seconds_until(tab: PlainTab, label: str, condition: str) -> float:
     """From a click on a button until a JavaScript condition holds, by the browser's own clock."""
-    return float(button(page, label).evaluate(CLICK_AND_WAIT, condition))
+    pressed = f"await until(() => named('button', {label!r}))"
+    return float(tab.run(f"return ({CLICK_AND_WAIT})({pressed}, {condition!r})"))
 
 
 @contextmanager
-def _lab(browser: Browser, **serving: Any) -> Iterator[Page]:
-    """The opening page of a new server, which trains on the CPU."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serve(Path(folder), CUDA_VISIBLE_DEVICES="", **serving) as server,
-    ):
-        page = new_visitor(browser, server.url, viewport={"width": 1366, "height": 768})
-        page.wait_for_function(f"{STATUS}?.includes('Ready')", polling=100)
-        yield page
-        page.context.close()
+def _lab(**serving: Any) -> Iterator[tuple[PlainTab, float]]:
+    """The opening page of a new server, which trains on the CPU, and the seconds that it took to show."""
+    with tempfile.TemporaryDirectory() as folder, plain_tab(1366, 768) as tab:
+        time.sleep(SETTLING_SECONDS)
+        started = time.monotonic()
+        with serve(Path(folder), CUDA_VISIBLE_DEVICES="", **serving) as server:
+            tab.call("Page.navigate", url=server.url)
+            tab.run(f"await until(() => {STATUS}?.includes('Ready'), 50)")
+            opening = time.monotonic() - started
+            time.sleep(SETTLING_SECONDS)
+            yield tab, opening
 
 
-def _chromium_seconds() -> float:
-    """The CPU time of all of Chromium's processes so far."""
-    browsers = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
-    return float(sum(sum(process.cpu_times()[:2]) for process in browsers))
-
-
-def _whole_demos(browser: Browser) -> Iterator[Row]:
+def _whole_demos() -> Iterator[Row]:
     """Each checkout's own opening demo, from the command to its final scores."""
     checkouts: dict[str, dict[str, str]] = {"this checkout": {}}
     if BASELINE:
@@ -75,13 +71,10 @@ def _whole_demos(browser: Browser) -> Iterator[Row]:
     turns = defaultdict(list)
     for _ in range(REPEATS):
         for name, serving in checkouts.items():
-            started = time.monotonic()
-            with _lab(browser, **serving) as page:
-                opening = time.monotonic() - started
-                page.wait_for_timeout(2000)
-                before = _chromium_seconds()
-                playing = seconds_until(page, "Play", f"{STATUS}.includes('Finished')")
-                turns[name].append((opening, playing, _chromium_seconds() - before))
+            with _lab(**serving) as (tab, opening):
+                before = tab.cpu_seconds()
+                playing = _seconds_until(tab, "Play", f"{STATUS}.includes('Finished')")
+                turns[name].append((opening, playing, tab.cpu_seconds() - before))
     for name, measured in turns.items():
         opening, playing, work = map(statistics.median, zip(*measured, strict=True))
         yield Row(f"from `rbmcore app` to the lab, {name}", f"{opening:.1f} s")
@@ -89,33 +82,24 @@ def _whole_demos(browser: Browser) -> Iterator[Row]:
         yield Row(f"Chromium's CPU time for the opening demo, {name}", f"{work:.1f} s", detail)
 
 
-def _median_row(work: str, measure: Callable[[], float]) -> Row:
-    seconds = [measure() for _ in range(REPEATS)]
-    return Row(work, f"{statistics.median(seconds):.2f} s", f"worst {max(seconds):.2f} s")
-
-
-def _answers(page: Page) -> Iterator[Row]:
-    def reset() -> None:
-        seconds_until(page, "Reset", f"{STATUS}.includes('Ready')")
-        page.wait_for_timeout(1000)
-
-    def first_frame() -> float:
-        page.wait_for_timeout(1000)
-        seconds = seconds_until(page, "Play", f"!{STATUS}.startsWith('Epoch 0 ')")
-        reset()
-        return seconds
-
-    def pause() -> float:
-        button(page, "Play").click()
-        page.wait_for_timeout(1500)
-        return seconds_until(page, "Pause", f"{STATUS}.includes('Paus')")
-
-    yield _median_row("from Play to the first frame", first_frame)
-    yield _median_row("from Pause, during training, to its answer", pause)
-    reset()
-    button(page, "Play").click()
-    page.wait_for_timeout(1000)
-    yield Row("different pictures of a mosaic", f"{page.evaluate(COUNT_PICTURES, 12) / 12:.1f} a second")
+def _answers() -> Iterator[Row]:
+    seconds = defaultdict(list)
+    with _lab() as (tab, _):
+        for _ in range(REPEATS):
+            has_moved = f"{STAGE}.querySelector('.scores:not([hidden])')"
+            seconds["from Play to the first frame"].append(_seconds_until(tab, "Play", has_moved))
+            time.sleep(1.5)
+            seconds["from Pause to its answer"].append(
+                _seconds_until(tab, "Pause", f"{STATUS}.includes('Paus')")
+            )
+            time.sleep(1)
+            _seconds_until(tab, "Reset", f"{STATUS}.includes('Ready')")
+            time.sleep(1)
+        _seconds_until(tab, "Play", "true")
+        pictures = tab.run(f"await sleep(1000); return ({COUNT_PICTURES})({COUNTED_SECONDS})")
+    for work, measured in seconds.items():
+        yield Row(work, f"{statistics.median(measured):.2f} s", f"worst {max(measured):.2f} s")
+    yield Row("different pictures of a mosaic", f"{pictures / COUNTED_SECONDS:.1f} a second")
 
 
 def _unwatched_seconds(threads: int) -> float:
@@ -129,17 +113,15 @@ def _unwatched_seconds(threads: int) -> float:
         torch.set_num_threads(before)
 
 
-def _watched_seconds(browser: Browser) -> float:
-    """The same in the lab, from the click until the page shows the last epoch."""
-    with _lab(browser) as page:
-        set_speed(page, "Full speed")
-        page.wait_for_timeout(2000)
-        return seconds_until(page, "Play", rf"/^Epoch (\d+) of \1(?!\d)/.test({STATUS})")
+def _watched_seconds() -> float:
+    """The same in the lab, from the click until the page shows the last epoch. No pace holds it back."""
+    with _lab(first="import rbmcore.live.runner as runner; runner.SHORTEST_RUN = 1e-9") as (tab, _):
+        return _seconds_until(tab, "Play", rf"/^Epoch (\d+) of \1(?!\d)/.test({STATUS})")
 
 
-def _speeds(browser: Browser) -> Iterator[Row]:
-    rivals = {
-        "watched": partial(_watched_seconds, browser),
+def _speeds() -> Iterator[Row]:
+    rivals: dict[str, Callable[[], float]] = {
+        "watched": _watched_seconds,
         "unwatched on one core": partial(_unwatched_seconds, 1),
         "unwatched on every core": partial(_unwatched_seconds, torch.get_num_threads()),
     }
@@ -179,9 +161,7 @@ def _side_by_side() -> Row:
 
 
 def run() -> Iterator[Row]:
-    with chromium() as browser:
-        yield from _whole_demos(browser)
-        with _lab(browser) as page:
-            yield from _answers(page)
-        yield from _speeds(browser)
+    yield from _whole_demos()
+    yield from _answers()
+    yield from _speeds()
     yield _side_by_side()
