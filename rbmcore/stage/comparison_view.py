@@ -38,10 +38,12 @@ class ComparisonView:
     caption: str = ""
 
     def status(self, frame: Frame, carryover: Carryover) -> Status:
-        labels = [self.label, *frame.twins]
-        *own, raw = [score for score in live_scores(frame) if not score.label.startswith("Best")]
-        scores = [Score(label, percent(score.accuracy)) for label, score in zip(labels, own, strict=True)]
-        differences = findings.behind_the_best(frame) if carryover.at_rest else None
+        first, *others, raw = [score for score in live_scores(frame) if not score.label.startswith("Best")]
+        scores = [Score(self.label, percent(first.accuracy))]
+        for label, score in zip(frame.twins, others, strict=True):
+            when = score.label[len(label) :]  # such as ", ended at 3"
+            scores.append(Score(label + when, percent(score.accuracy)))
+        differences = findings.behind_the_best(frame, self.label) if carryover.at_rest else {}
         additions = {
             name: value for one in (frame, *frame.twins.values()) for name, value in one.additions.items()
         }
@@ -49,20 +51,24 @@ class ComparisonView:
             scores=[*scores, Score(raw.label, percent(raw.accuracy), apart=True)],
             badge=additions_note(additions),
             notes=[self.caption] if self.caption else [],
-            verdicts=[findings.comparison_finding(labels, differences)] if differences else [],
+            verdicts=[findings.comparison_finding(differences)] if differences else [],
         )
 
     def layout(self, now: Frame, pictured: Frame, carryover: Carryover) -> Layout:
         frames = {self.label: pictured} | pictured.twins
         columns = 2 if len(frames) <= 4 else 3
         lines = math.ceil(len(frames) / columns)
-        differences = findings.behind_the_best(now) if carryover.at_rest and pictured is now else None
+        differences = (
+            findings.behind_the_best(now, self.label) if carryover.at_rest and pictured is now else {}
+        )
         panels: list[Layout] = []
         for place, (label, colour) in enumerate(zip(frames, cycle((MODEL, *TWINS)))):
             panel = self._picture(pictured, place, PICTURES_ASPECT * lines / columns, carryover)
             hint = panel.hint
-            if differences:
-                hint = differences[place].text() if differences[place].mean else "The highest accuracy."
+            if frames[label].failure:
+                hint = f"Stopped at epoch {frames[label].epoch:g}."
+            elif behind := differences.get(label):
+                hint = behind.text() if behind.mean else "The highest accuracy."
             panels.append(panel._replace(title=label, hint=hint, colour=colour))
         panels += [Panel("", "", "", None)] * (lines * columns - len(panels))
         rows = [across(*panels[line * columns : (line + 1) * columns]) for line in range(lines)]
@@ -96,4 +102,14 @@ class ComparisonView:
             RECONSTRUCTIONS: curves.reconstruction_chart,
             SAMPLES: curves.likelihood_chart,
         }.get(self.name, curves.norm_chart)
-        return [curves.accuracy_chart(frame, self.label)._replace(best=None), second(frame, self.label)]
+        charts = [curves.accuracy_chart(frame, self.label)._replace(best=None), second(frame, self.label)]
+        return [chart._replace(marks=self._marks(frame)) for chart in charts]
+
+    def _marks(self, frame: Frame) -> list[tuple[float, str]]:
+        """The marks of all the runs. Where dip is compared, each value has a mark with its label."""
+        runs = {self.label: frame} | frame.twins
+        if len({one.settings.dip for one in runs.values()}) == 1:
+            return frame.marks
+        shared = [(epoch, text.removeprefix("dip").lstrip(", ")) for epoch, text in frame.marks]
+        own = [(one.settings.dip, label) for label, one in runs.items()]
+        return sorted([*own, *(mark for mark in shared if mark[1])])

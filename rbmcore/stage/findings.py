@@ -1,5 +1,7 @@
 """Whether runs that trained side by side differ by more than the sampling noise of the validation rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rbmcore.data.dataset import Labels
@@ -11,14 +13,13 @@ from rbmcore.training.paired import NOISE, ROWS_ONLY, PairedDifference
 from rbmcore.training.split import deal
 
 
-def _hits(frame: Frame) -> np.ndarray | None:
+def _hits(runs: Sequence[Frame]) -> np.ndarray | None:
     """Which validation rows each run gets right, as (runs, rows). None unless all are scored and level."""
-    runs = [frame, *frame.twins.values()]
-    is_level = all(one.epoch == frame.epoch or (one.done and frame.done) for one in runs)
     hits = [one.hits for one in runs if one.hits is not None and not one.failure]
-    if frame.scored_on == "validation" and frame.epoch and is_level and len(hits) == len(runs) > 1:
-        return np.stack(hits)
-    return None
+    if len(hits) < max(len(runs), 2) or runs[0].scored_on != "validation" or not runs[0].epoch:
+        return None
+    is_level = all(one.epoch == runs[0].epoch or (one.done and runs[0].done) for one in runs)
+    return np.stack(hits) if is_level else None
 
 
 def _groups(frame: Frame) -> Labels | None:
@@ -31,7 +32,7 @@ def _groups(frame: Frame) -> Labels | None:
 
 def twin_finding(frame: Frame) -> list[Finding]:
     """A list with the finding on the run against its twin, or an empty list if there is none yet."""
-    if (hits := _hits(frame)) is None:
+    if (hits := _hits([frame, *frame.twins.values()])) is None:
         return []
     difference = paired.difference_on_rows(hits[0], hits[1], groups=_groups(frame))
     figures = difference.text().rpartition(":")[0]
@@ -41,15 +42,18 @@ def twin_finding(frame: Frame) -> list[Finding]:
     ]
 
 
-def behind_the_best(frame: Frame) -> list[PairedDifference] | None:
-    """How far the run, and then each twin, is behind the most accurate of them."""
-    return None if (hits := _hits(frame)) is None else paired.behind_best_on_rows(hits, _groups(frame))
+def behind_the_best(frame: Frame, label: str) -> dict[str, PairedDifference]:
+    """How far the run, named `label`, and each twin is behind the most accurate. A failed one is left out."""
+    runs = {name: one for name, one in ({label: frame} | frame.twins).items() if not one.failure}
+    if (hits := _hits([*runs.values()])) is None:
+        return {}
+    return dict(zip(runs, paired.behind_best_on_rows(hits, _groups(frame)), strict=True))
 
 
-def comparison_finding(labels: list[str], differences: list[PairedDifference]) -> Finding:
-    best = max(zip(differences, labels, strict=True), key=lambda pair: pair[0].mean)[1]
-    tied = [label for label, one in zip(labels, differences, strict=True) if one.verdict == NOISE]
-    if len(tied) == len(labels):
+def comparison_finding(differences: dict[str, PairedDifference]) -> Finding:
+    best = max(differences, key=lambda label: differences[label].mean)
+    tied = [label for label, one in differences.items() if one.verdict == NOISE]
+    if len(tied) == len(differences):
         return Finding("Within the noise", None, "Accuracy does not tell these apart.", ROWS_ONLY)
     if len(tied) == 1:
         return Finding("A clear best", True, f"{best} is more accurate than each of the others.", ROWS_ONLY)

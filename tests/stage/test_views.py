@@ -13,6 +13,7 @@ from rbmcore.models.swap import swap_class
 from rbmcore.stage import lesson_view
 from rbmcore.stage.answers import about_row, about_unit
 from rbmcore.stage.carryover import Carryover
+from rbmcore.stage.comparison_view import ComparisonView
 from rbmcore.stage.curves import accuracy_chart
 from rbmcore.stage.examples import swap_panel
 from rbmcore.stage.lab_view import LabView
@@ -63,6 +64,31 @@ def test_a_hybrids_accuracy_chart_has_four_lines_even_beside_a_twin(run):
     assert [line.name for line in chart.lines] == ["P(y|x)", "1-NN relevant", "1-NN irrelevant", "raw pixels"]
     assert all(chart.axis.low <= line.points[-1][1] <= chart.axis.high for line in chart.lines)
     assert [line.name for line in accuracy_chart(frame).lines] == ["P(y|x)", "twin", "raw pixels"]
+
+
+def compared(digits, name, first, *others):
+    run = Run(digits, resolve(digits, "fda-rbm", n_train=200, n_hidden=10, epochs=3, **{name: first})).train()
+    twins = {f"{name} {value}": Frame.of(run.twin_with({name: value}).train()) for value in others}
+    return ComparisonView(f"{name} {first}"), Frame.of(run, twins)
+
+
+def test_a_compared_value_that_fails_says_so_and_the_others_are_still_judged(digits):
+    view, frame = compared(digits, "learning_rate", 0.01, 0.1, 100)
+    status, panels = view.status(frame, Carryover()), panels_of(view.layout(frame, frame, Carryover()))
+    assert status.scores[2].label == "learning_rate 100, ended at 0" and len(status.verdicts) == 1
+    assert panels[2].hint == "Stopped at epoch 0."
+
+
+def test_each_compared_dip_is_marked(digits):
+    view, frame = compared(digits, "dip", 1, 2)
+    assert panels_of(view.layout(frame, frame, Carryover()))[-1].marks == [(1, "dip 1"), (2, "dip 2")]
+
+
+def test_a_twins_map_that_is_a_mirror_image_turns_to_lie_like_the_runs(run):
+    frame, carryover = Frame.of(run), Carryover()
+    own = carryover.points(frame)
+    carryover._maps["twin"] = own * np.float32([1, -1])
+    assert np.abs(carryover.points(frame, "twin") - own).max() < 0.2
 
 
 def test_pointing_gives_a_units_norm_and_a_rows_calibrated_odds(run):

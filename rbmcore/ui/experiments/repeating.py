@@ -18,6 +18,7 @@ from rbmcore.ui.text import plain
 from rbmcore.ui.visitor import visitor_home
 
 LABEL = f"Repeat on {SEEDS} seeds"
+STEERED = " A setting that was changed mid-run has its last value throughout."
 
 
 def start_repeat(data: Dataset, candidates: Sequence[Settings]) -> StoredExperiment[Any]:
@@ -31,9 +32,11 @@ def _button(key: str, about: str, start: Callable[[], StoredExperiment[Any]] | N
         st.switch_page(page_path("tune"), query_params={"sweep": start().id})
 
 
-def repeat_button(data: Dataset, candidates: Sequence[Settings], key: str, **look: Any) -> None:
+def repeat_button(
+    data: Dataset, candidates: Sequence[Settings], key: str, *, was_steered: bool = False, **look: Any
+) -> None:
     """Draw the button, which leads to Tune. `candidates` are the settings to repeat, all of one method."""
-    about = f"Train these settings on {SEEDS} new seeds, and judge the differences."
+    about = f"Train these settings on {SEEDS} new seeds, and judge the differences." + STEERED * was_steered
     _button(key, about, lambda: start_repeat(data, candidates), **look)
 
 
@@ -58,7 +61,5 @@ def repeat_runs_button(runs: Sequence[SavedRun], data_of: Callable[[SavedRun], D
         return
     what = "these runs" if len(runs) > 1 else "it and its twin"
     about = f"Train {what} on {SEEDS} new seeds, and judge the differences."
-    about += " A setting that was changed mid-run has its last value throughout." * any(
-        r.events for r in runs
-    )
+    about += STEERED * any(run.events for run in runs)
     _button(key, about, start, **look)

@@ -145,4 +145,5 @@ def repeat(live: LiveRun) -> None:
     """Offer Repeat on 5 seeds, once a run with twins has finished."""
     if live.twins and live.frame.done and live.settings.validation and not hidden("repeat"):
         candidates = [live.settings, *(replace(live.settings, **twin) for twin in live.twins.values())]
-        repeat_button(live.data, candidates, f"lab.repeat.{st.session_state['run_id']}", type="tertiary")
+        key, was_steered = f"lab.repeat.{st.session_state['run_id']}", live.attempt.settings != live.settings
+        repeat_button(live.data, candidates, key, was_steered=was_steered, type="tertiary")
