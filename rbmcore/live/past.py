@@ -31,7 +31,9 @@ class Past:
     """
 
     def __init__(self, run: Run, checkpointer: Checkpointer | None = None) -> None:
-        self._checkpointer, self._resumed_at = checkpointer, run.trainer.epoch
+        # The checkpointer itself is not kept, as it would keep a dropped twin in memory.
+        self._store, self._run_id = (checkpointer.store, checkpointer.id) if checkpointer else (None, "")
+        self._resumed_at = run.trainer.epoch
         self._file: IO[bytes] | None = None
         self._places: dict[float, tuple[int, int]] = {}
         """Each kept epoch's offset and length in the file."""
@@ -69,9 +71,9 @@ class Past:
 
     def _saved_epochs(self) -> list[float]:
         """The epochs from before the run was resumed that can be loaded without training."""
-        if not (self._checkpointer and self._resumed_at):
+        if self._store is None or not self._resumed_at:
             return []
-        saved = self._checkpointer.store.read(self._checkpointer.id)
+        saved = self._store.read(self._run_id)
         return [0.0, *(point.epoch for point in saved.checkpoints if point.epoch < self._resumed_at)]
 
     def frame_near(self, epoch: float, now: Frame) -> Frame:
@@ -80,10 +82,10 @@ class Past:
         def nearest(epochs: list[float]) -> float:
             return min([now.epoch, *(at for at in epochs if at < now.epoch)], key=lambda at: abs(at - epoch))
 
-        if self._checkpointer and epoch < self._resumed_at:
+        if self._store is not None and epoch < self._resumed_at:
             with suppress(InputError):  # the saved run has been deleted
                 if (stored := nearest(self._saved_epochs())) not in (now.epoch, *self._places):
-                    self._write(self._checkpointer.store.load(self._checkpointer.id, stored))
+                    self._write(self._store.load(self._run_id, stored))
         if (found := nearest([*self._places])) == now.epoch or self._file is None:
             return now
         with self._lock:

@@ -349,7 +349,8 @@ class LiveRun:
 
     def _past_of(self, run: Run) -> Past:
         if run not in self._pasts:
-            self._pasts[run] = Past(run)
+            saved = self._saved_values.checkpointers.values() if self._saved_values else ()
+            self._pasts[run] = Past(run, next((one for one in saved if one.run is run), None))
         return self._pasts[run]
 
     def _parallel_batches(self, now: float, end: float) -> int:

@@ -67,6 +67,8 @@ class ComparisonView:
             hint = panel.hint
             if frames[label].failure:
                 hint = f"Stopped at epoch {frames[label].epoch:g}."
+            elif pictured is not now and frames[label].epoch != pictured.epoch:
+                hint = f"From epoch {frames[label].epoch:g}, the nearest that was kept."
             elif behind := differences.get(label):
                 hint = behind.text() if behind.mean else "The highest accuracy."
             panels.append(panel._replace(title=label, hint=hint, colour=colour))

@@ -81,6 +81,15 @@ def test_steering_reaches_every_value_and_an_evicted_comparison_finds_its_runs_a
     assert_each_is_saved_as_if_alone(again, digits, [Event(6, changes)])
 
 
+def test_every_value_is_rewound_even_in_a_reopened_comparison(digits):
+    live = compared(digits, "mfa-rbm", "lam:0,1,5")
+    settled(live, live.play)
+    again = taken_up(Checkpointer.resume(RunStore(), live.checkpointer.id), live.comparison)
+    for one, epoch in ((live, 3), (live, 7), (again, 0), (again, 6)):
+        frame = one.rewound(epoch)
+        assert [each.epoch for each in (frame, *frame.twins.values())] == [epoch] * 3
+
+
 def test_a_value_trains_on_after_the_first_has_stopped_early(digits):
     live = compared(digits, "mfa-hybrid", "learning_rate:0.0000001,0.3", patience=2, dip=0, epochs=12)
     settled(live, live.play)
