@@ -32,7 +32,8 @@ class Past:
 
     def __init__(self, run: Run, checkpointer: Checkpointer | None = None) -> None:
         # The checkpointer itself is not kept, as it would keep a dropped twin in memory.
-        self._store, self._run_id = (checkpointer.store, checkpointer.id) if checkpointer else (None, "")
+        self._store = checkpointer.store if checkpointer else None
+        self._run_id = checkpointer.id if checkpointer else ""
         self._resumed_at = run.trainer.epoch
         self._file: IO[bytes] | None = None
         self._places: dict[float, tuple[int, int]] = {}

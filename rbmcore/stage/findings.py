@@ -14,12 +14,16 @@ from rbmcore.training.split import deal
 
 
 def _hits(runs: Sequence[Frame]) -> np.ndarray | None:
-    """Which validation rows each run gets right, as (runs, rows). None unless all are scored and level."""
+    """Which validation rows each run gets right, as (runs, rows).
+
+    None unless all are scored and level. None too while they are one model, as they are before dip.
+    """
     hits = [one.hits for one in runs if one.hits is not None and not one.failure]
     if len(hits) < max(len(runs), 2) or runs[0].scored_on != "validation" or not runs[0].epoch:
         return None
     is_level = all(one.epoch == runs[0].epoch or (one.done and runs[0].done) for one in runs)
-    return np.stack(hits) if is_level else None
+    differ = any(not np.array_equal(one.filters, runs[0].filters) for one in runs[1:])
+    return np.stack(hits) if is_level and differ else None
 
 
 def _groups(frame: Frame) -> Labels | None:

@@ -41,6 +41,13 @@ def test_a_comparison_outlasts_a_change_of_method_that_is_undone():
     assert press(app, "Undo").query_params["vary"] == "lam:0,1" and not app.info
 
 
+def test_there_is_no_verdict_before_dip_and_a_value_carried_on_elsewhere_is_followed():
+    app = press(open_lab(**SMALL, lam="3", vary="lam:0,3"), "Step")
+    assert not on_stage(app).status.verdicts
+    live_of(app).compare(None)
+    assert not settled(app).info and app.query_params["lam"] == "0.0"
+
+
 def test_a_link_opens_a_comparison_and_a_bad_one_is_explained():
     assert [*live_of(open_lab(**SMALL, vary="k1:7,2")).twins] == ["k₁ 7"]
     app = open_lab(**SMALL, vary="k1:7")

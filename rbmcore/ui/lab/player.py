@@ -50,6 +50,8 @@ def catch_up() -> None:
         return
     if seen and seen.run_id == st.session_state["run_id"]:
         config.changes |= live.settings.difference(seen.settings)
+        if seen.comparison and not live.comparison:  # the first value has been carried on
+            config.changes[seen.comparison.name] = seen.comparison.values[0]
         config.comparison = config.comparison if live.comparison == seen.comparison else live.comparison
         has_new_twin = live.twins != seen.twins
     else:  # a run that plays was not just loaded from disk, so its twin is the present choice
