@@ -79,5 +79,9 @@ def overlay(curves: Sequence[Curve], *, percent: bool, cursor: float | None = No
         figure.add_shape(type="line", x0=at, x1=at, yref="paper", y0=0, y1=1, line=line)
     figure.update_xaxes(title_text="Epoch", rangemode="tozero", unifiedhovertitle_text="Epoch %{x:.4~g}")
     if percent and curves:
-        figure.update_yaxes(range=_accuracy_range(curves), ticksuffix=" %")
+        figure.update_yaxes(range=(shown := _accuracy_range(curves)), ticksuffix=" %")
+        lowest, epoch = min((y, x) for one in curves for x, y in zip(one.x, _edges(one)[0], strict=True))
+        if lowest < shown[0]:
+            corner = {"yref": "paper", "y": 0, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+            figure.add_annotation(x=epoch, text=f"▼ {lowest:.0f} %", xshift=12, **corner)
     return figure

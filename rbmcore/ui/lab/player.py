@@ -156,8 +156,14 @@ def branch(run_id: str, epoch: float) -> None:
     with working(f"Going back to epoch {epoch:g}"):
         live.save_now()
         branched = session.take_up(Checkpointer.branch(session.store(), live.checkpointer.id, epoch, {}))
-    session.follow(branched)
-    session.config().comparison = comparison
+    if not comparison:  # a comparison's controls stay, as its run has only the first of the values
+        session.follow(branched)
+    else:
+        session.config().changes |= {
+            name: value
+            for name, value in branched.settings.difference(live.settings).items()
+            if name != comparison.name
+        }
     session.config().remember(run_id)
     _attach_twins(branched, session.config())
     if was_playing:
