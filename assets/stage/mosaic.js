@@ -36,7 +36,7 @@ export class MosaicPanel extends Panel {
       point: (index) => {
         this.#pointed = index;
         this.canvas.style.cursor =
-          stage.listeners.onUnit && index !== null && this.#unit(index) !== null ? "pointer" : "";
+          stage.listeners.onUnit && index !== null && (this.#unit(index) ?? -1) >= 0 ? "pointer" : "";
         this.#report();
         this.repaint();
       },
@@ -90,7 +90,7 @@ export class MosaicPanel extends Panel {
     const { mosaic } = this.data;
     if (!mosaic) return "";
     const keys = this.#pointable ? " The arrow keys point at one." : "";
-    const enter = this.stage.listeners.onUnit && mosaic.units.length ? " Enter opens it." : "";
+    const enter = this.stage.listeners.onUnit && mosaic.units[0] >= 0 ? " Enter opens it." : "";
     return `${mosaic.lines} by ${mosaic.columns} ${mosaic.strips ? "strips" : "tiles"}.${keys}${enter}`;
   }
 
@@ -169,7 +169,7 @@ export class MosaicPanel extends Panel {
     if (context.canvas === this.canvas && !activity && this.#pointed === null) this.#bare = tiles;
     context.fillStyle = look.background;
     this.#places.forEach(([x, y, width, height], index) => {
-      const on = activity && index < mosaic.units.length ? activity[mosaic.units[index]] / 255 : null;
+      const on = activity && mosaic.units[index] >= 0 ? activity[mosaic.units[index]] / 255 : null;
       if (on !== null) {
         context.globalAlpha = VEIL * (1 - on);
         context.fillRect(x, y, width, height);

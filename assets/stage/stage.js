@@ -159,7 +159,7 @@ export class Stage {
 
   /** @param {number | null} unit */
   open(unit) {
-    if (unit !== null) this.listeners.onUnit?.(unit);
+    if (unit !== null && unit >= 0) this.listeners.onUnit?.(unit);
   }
 
   branch() {

@@ -20,7 +20,7 @@ interface MosaicData {
   columnLabels: string[];
   /** The columns before which there is a wider gap. */
   breaks: number[];
-  /** The unit, or else the example row, that each tile shows, in reading order. */
+  /** The unit, or else the example row, that each tile shows, in reading order. A twin's are negative. */
   units: number[];
   rows: number[];
 }

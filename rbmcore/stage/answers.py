@@ -1,17 +1,25 @@
 """What the stage says about the unit or the held-out row that the visitor points at."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 
 from rbmcore.live.frame import Frame
 from rbmcore.models.base import BoltzmannModel, Classifier
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.examples import has_images
-from rbmcore.stage.scene import Answer
+from rbmcore.stage.scene import Answer, ClassMap
 from rbmcore.training.calibration import calibrate
+from rbmcore.viz.filters import Panel
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.units import unit_name
 
 EXCITING_COLUMNS, MOST_BARS = 3, 5
+MOST_TWINS = 16
+
+Pointable = TypeVar("Pointable", Panel, ClassMap)
 
 
 def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: bool = True) -> Answer | None:
@@ -41,7 +49,7 @@ def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
         lit = f"It switches on {(activity > 0.5).sum()} of {len(activity)} units."
         answer = answer._replace(text=f"{lit} {answer.text}", activity=activity)
         if isinstance(model, Classifier):
-            moment = frame.epoch if carryover.at_rest else int(frame.epoch)
+            moment = frame.settings, frame.epoch if carryover.at_rest else int(frame.epoch)
             temperature = carryover.kept(
                 "calibration", moment, lambda: calibrate(model, frame.task, frame.settings)
             )
@@ -49,3 +57,31 @@ def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
             bars = [(names[label], float(odds[label])) for label in np.argsort(-odds)[:MOST_BARS]]
             answer = answer._replace(text=f"The bars are P(y|x). {lit}", bars=bars)
     return answer
+
+
+def of_twin(panel: Pointable, twin: int) -> Pointable:
+    """A panel of the frame's twin at that place. Its units and rows get negative numbers that name the twin."""
+
+    def renumbered(numbers: Sequence[int]) -> tuple[int, ...]:
+        return tuple(-1 - (number * MOST_TWINS + twin) for number in numbers)
+
+    if isinstance(panel, ClassMap):
+        return panel._replace(rows=[*renumbered(panel.rows)])
+    tiles = panel.mosaic
+    return panel._replace(
+        mosaic=tiles and replace(tiles, units=renumbered(tiles.units), rows=renumbered(tiles.rows))
+    )
+
+
+def answer_to(frame: Frame, unit: int | None, row: int | None, carryover: Carryover) -> Answer | None:
+    """The card for whichever is pointed at. A twin's cannot be opened, and lights up no units."""
+    if (number := row if unit is None else unit) is None:
+        return None
+    if number >= 0:
+        return about_row(frame, number, carryover) if unit is None else about_unit(frame, number)
+    number, place = divmod(-1 - number, MOST_TWINS)
+    if place >= len(frame.twins):
+        return None
+    label, twin = [*frame.twins.items()][place]
+    answer = about_row(twin, number, carryover) if unit is None else about_unit(twin, number, can_open=False)
+    return answer and answer._replace(title=f"{answer.title} ({label})", activity=None)

@@ -1,11 +1,12 @@
 """Several runs side by side: a picture of each in its colour, and their curves laid over each other."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import cycle
 
 from rbmcore.live.frame import Frame
 from rbmcore.stage import curves, examples, findings
+from rbmcore.stage.answers import of_twin
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.lab_view import FILTERS, MAP, RECONSTRUCTIONS, SAMPLES, SWAP, TITLES, swapped_classes
 from rbmcore.stage.progress import progress_status
@@ -77,11 +78,12 @@ class ComparisonView:
         return across(down(*rows), down(*self._charts(now)), shares=(1.7, 1))
 
     def _picture(self, first: Frame, place: int, aspect: float, carryover: Carryover) -> Panel | ClassMap:
-        """Draw the run at `place`. Only the main run's tiles respond to the pointer."""
+        """Draw the run at `place`."""
         label, frame = [("", first), *first.twins.items()][place]
         if self.name == MAP:
             points = examples.map_panel(frame, carryover, label)
-            return points._replace(hint=f"{points.title}.", rows=[] if place else points.rows)
+            points = points._replace(hint=f"{points.title}.")
+            return of_twin(points, place - 1) if place else points
         if self.name == SWAP:
             classes = swapped_classes(frame, self.classes)
             panel = examples.swap_panel(frame, round(0.8 * (len(classes) + 1) / aspect), classes, False)
@@ -93,9 +95,7 @@ class ComparisonView:
         else:
             panel = filter_panels(frame, self.classes, self.show, aspect)[0]
             panel = panel._replace(hint=f"{panel.title}.")
-        if place and panel.mosaic:
-            return panel._replace(mosaic=replace(panel.mosaic, units=(), rows=()))
-        return panel
+        return of_twin(panel, place - 1) if place else panel
 
     def _charts(self, frame: Frame) -> list[Curves]:
         second = {

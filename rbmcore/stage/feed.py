@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from rbmcore.live.frame import Frame
 from rbmcore.live.runner import LiveRun
-from rbmcore.stage.answers import about_row, about_unit
+from rbmcore.stage.answers import answer_to
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.progress import activity
 from rbmcore.stage.scene import Layout, Scene, Status
@@ -90,10 +90,6 @@ class Feed:
             carryover.at_rest = True
         moment_drawn = view, now, pictured, carryover.at_rest
         layout = carryover.kept("layout", moment_drawn, lambda: view.layout(now, pictured, carryover))
-        answer = None
-        if wanted.unit is not None:
-            answer = about_unit(pictured, wanted.unit)
-        elif wanted.row is not None:
-            answer = about_row(pictured, wanted.row, carryover)
+        answer = answer_to(pictured, wanted.unit, wanted.row, carryover)
         rewound = pictured.epoch if pictured.epoch < now.epoch else None
         return Scene(layout, status, answer, rewound, showing.run, showing.can_branch, state)

@@ -1,18 +1,19 @@
 """What the lab shows: the picture that the visitor has picked and, beside it, accuracy and one more chart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from rbmcore.live.frame import Frame
 from rbmcore.stage import curves, examples, findings
+from rbmcore.stage.answers import of_twin
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.progress import progress_status
 from rbmcore.stage.scene import Curves, Layout, Status, across, down
 from rbmcore.stage.scores import notes, status_scores
 from rbmcore.training.additions import additions_note
 from rbmcore.training.run import Point
-from rbmcore.viz.filters import Panel, class_pages, filter_panels, twin_panel
+from rbmcore.viz.filters import Panel, class_pages, filter_panels
 from rbmcore.viz.palette import MODEL, TWIN, TWINS
 from rbmcore.viz.samples import real_rows_panel, samples_panel
 from rbmcore.viz.units import WEIGHTS
@@ -36,6 +37,7 @@ TITLES = {
 ASPECT = 0.95
 """The aspect ratio (width / height) of each of the two mosaics of units."""
 STRIP_LINES, STRIP_COLUMNS, SWAPPED_ROWS = 3, 14, 10
+SAME_FOR_TWIN = "The same for the twin"
 FADING = "A CD model's samples fade to specks. For good ones, set Sampler to pcd, under Optimiser."
 
 
@@ -95,7 +97,8 @@ class LabView:
         units = filter_panels(frame, self.classes, self.show, ASPECT)
         twin = next(iter(frame.twins.values()), None) if self.name == TWIN_VIEW else None
         if twin:
-            units = [units[0], twin_panel(twin, self.classes, self.show, ASPECT)]
+            match = filter_panels(twin, self.classes, self.show, ASPECT)[0]
+            units = [units[0], of_twin(match._replace(title=SAME_FOR_TWIN, colour=TWIN), 0)]
         if not (frame.unit_groups and examples.has_images(frame)):
             strip: Layout = examples.examples_panel(frame, STRIP_LINES, STRIP_COLUMNS)
         elif twin:
@@ -112,8 +115,7 @@ class LabView:
             )
             for one in (frame, twin)
         )
-        unpointable = other.mosaic and replace(other.mosaic, rows=())
-        return [own._replace(hint="", colour=MODEL), Panel("The same for the twin", "", TWIN, unpointable)]
+        return [own._replace(hint="", colour=MODEL), of_twin(Panel(SAME_FOR_TWIN, "", TWIN, other.mosaic), 0)]
 
     def _charts(self, frame: Frame) -> list[Curves]:
         # A hybrid's accuracy chart shows its two kinds of unit, unless the twin is what is being compared.
@@ -147,5 +149,5 @@ def _samples(frame: Frame, carryover: Carryover) -> list[Panel]:
     if frame.settings.sampler != "pcd":
         first = first._replace(hint=f"{first.hint} {FADING}")
     if others:
-        return [first, samples_panel(frame, others[0], "The same for the twin", TWINS[0])]
+        return [first, samples_panel(frame, others[0], SAME_FOR_TWIN, TWINS[0])]
     return [first, real_rows_panel(frame, own)]

@@ -1,6 +1,5 @@
 """Which of a model's filters to show, and what to say about them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from rbmcore.data.dataset import Labels, Rows
 from rbmcore.live.frame import Frame
 from rbmcore.viz.mosaic import Mosaic, fitted_columns
-from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT, TWIN
+from rbmcore.viz.palette import IRRELEVANT, MODEL, RELEVANT
 from rbmcore.viz.units import WEIGHTS, UnitPainter, unit_mosaic
 
 MAX_CLASSES, MAX_STRIPS, MAX_IN_A_CLASS = 10, 20, 200
@@ -143,12 +142,6 @@ def filter_panels(
         return _ranked(frame, show, aspect)
     classes = class_pages(frame.data.n_classes)[0] if classes is None else classes
     return [_relevant(frame, classes, show, aspect), _irrelevant(frame, show, aspect)]
-
-
-def twin_panel(twin: Frame, classes: range | int | None, show: str, aspect: float) -> Panel:
-    """The twin's match for the first of `filter_panels`. It names no units, as they are not the run's."""
-    _, about, _, picture = filter_panels(twin, classes, show, aspect)[0]
-    return Panel("The same for the twin", about, TWIN, picture and replace(picture, units=()))
 
 
 def first_units_panel(frame: Frame, count: int, show: str = WEIGHTS, aspect: float = 1.0) -> Panel:

@@ -11,7 +11,7 @@ from rbmcore.lessons.lesson import PANELS
 from rbmcore.live.frame import Frame
 from rbmcore.models.swap import swap_class
 from rbmcore.stage import lesson_view
-from rbmcore.stage.answers import about_row, about_unit
+from rbmcore.stage.answers import about_row, about_unit, answer_to
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.comparison_view import ComparisonView
 from rbmcore.stage.curves import accuracy_chart
@@ -100,6 +100,14 @@ def test_pointing_gives_a_units_norm_and_a_rows_calibrated_odds(run):
     assert row.bars[0] == (str(int(odds.argmax())), pytest.approx(float(odds.max())))
     assert np.allclose(row.activity, run.model.features(x)[0])
     assert about_unit(frame, 38) is about_unit(frame, -1) is about_row(frame, 10**6, Carryover()) is None
+
+
+def test_pointing_at_a_twins_unit_answers_for_the_twin(run):
+    frame = Frame.of(run, {"twin": Frame.of(twin := run.twin().train(1))})
+    tiles = panels_of(LabView("twin").layout(frame, frame, Carryover()))[1].mosaic
+    answer = answer_to(frame, tiles.units[4], None, Carryover())
+    assert answer.title == "Unit 4, relevant to class 1 (twin)"
+    assert answer.text == f"Norm {twin.model.filter_norms()[4]:.2f}."
 
 
 def test_a_panel_that_has_not_changed_is_not_sent_again(run):
