@@ -60,7 +60,7 @@ def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
 
 
 def of_twin(panel: Pointable, twin: int) -> Pointable:
-    """A panel of the frame's twin at that place. Its units and rows get negative numbers that name the twin."""
+    """Mark a panel as that of the twin at this place, by giving its units and rows negative numbers."""
 
     def renumbered(numbers: Sequence[int]) -> tuple[int, ...]:
         return tuple(-1 - (number * MOST_TWINS + twin) for number in numbers)

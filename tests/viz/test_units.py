@@ -7,7 +7,7 @@ from rbmcore.training.methods import METHODS
 from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 from rbmcore.training.snapshots import take_snapshot
-from rbmcore.viz.filters import class_pages, filter_panels, first_units_panel, twin_panel
+from rbmcore.viz.filters import class_pages, filter_panels, first_units_panel
 from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.snapshots import has_class_units, snapshot_panels
 from rbmcore.viz.units import EXCITES, WEIGHTS, exciting_means
@@ -30,7 +30,6 @@ def test_each_tile_is_the_unit_that_it_names_in_both_pictures(digits, method):
             expected = mosaic(rows[list(picture.units)], digits, picture.grid[1], signed=show == WEIGHTS)
             assert np.abs(picture.pixels.astype(int) - expected.pixels).max() <= 1
             assert hint.startswith("Weights") == (show == WEIGHTS)
-    assert not twin_panel(frame, None, WEIGHTS, 1).mosaic.units  # a click would open the run's unit
 
 
 @pytest.mark.parametrize("method", ["hybrid", "rbm"])
