@@ -48,14 +48,22 @@ class LogLikelihood(NamedTuple):
         return "{:.2f} nats a row (95 % interval {:.2f} to {:.2f})".format(self.mean, *self.interval)
 
 
+def _is_centred_rbm(model: BoltzmannModel) -> bool:
+    return model.visible.centre is not None and not isinstance(model, Classifier)
+
+
+def _beta(model: BoltzmannModel, share: float) -> float:
+    """β after that share of the steps. A centred RBM's chains change most near 1, so most steps go there."""
+    return 1 - (1 - share) ** 3 if _is_centred_rbm(model) else share
+
+
 def _tempered(model: BoltzmannModel, beta: float, base_bias: Tensor) -> BoltzmannModel:
     """The model at inverse temperature β: at 0, independent visible units with `base_bias`.
 
     A centred model with no label keeps its hidden biases, which are its units' inputs at the mean row. Scaled
     to 0, they would switch half the units on, and the chains would fade to blanks on the way.
     """
-    keeps_biases = model.visible.centre is not None and not isinstance(model, Classifier)
-    kept = model.LAYERS.values() if keeps_biases else ()
+    kept = model.LAYERS.values() if _is_centred_rbm(model) else ()
     scaled = {name: beta * tensor for name, tensor in model.parameters().items() if name not in kept}
     scaled["visible_bias"] += (1 - beta) * base_bias
     return model.from_tensors(model.tensors() | scaled, model.visible.gaussian)
@@ -90,7 +98,7 @@ def anneal(
     visible = len(mean) * math.log(2 * math.pi) / 2 if gaussian else softplus(base_bias).sum()
     weights, x = (hidden + visible).double()[y], before.visible.noise(len(y), random)
     for step in work.steps(range(1, steps + 1)):
-        now = _tempered(model, step / steps, base_bias)
+        now = _tempered(model, _beta(model, step / steps), base_bias)
         weights += (before.free_energy(x) - now.free_energy(x)).gather(1, y[:, None])[:, 0]
         expected = now.sweep(x, y, random)
         x, before = now.visible.sample(expected, random).to(x), now
