@@ -16,7 +16,7 @@ from rbmcore.training.data_defaults import (
 
 STRONG_VARIANCE = 0.45
 """Independent Bernoulli units vary by up to 0.25 in any direction. Whitening far below that gains nothing."""
-SHORT_FIT = 150
+SHORT_FIT = 400
 """Up to this many updates, persistent chains take the highest rate that is stable."""
 
 
@@ -61,7 +61,7 @@ def pcd_data_defaults(data: Dataset, settings: Any, whiten: int | None) -> dict[
     if not whiten:
         return {}
     left = max(variance_left(variances, whiten), STRONG_VARIANCE)
-    stable = min(1.2, 0.7 / left) * math.sqrt(min(settings.batch_size / 100, 1))
+    stable = min(0.8, 0.5 / left) * math.sqrt(min(settings.batch_size / 100, 1))
     stable *= math.sqrt(min(500 / settings.n_hidden, 1))
     updates = settings.epochs * math.ceil(n_rows / settings.batch_size)
     calm = (SHORT_FIT / updates) ** (1 / 3) * max(500 / settings.n_hidden, 1) ** (1 / 4)
