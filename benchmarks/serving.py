@@ -79,12 +79,12 @@ def wait_for_port(port: int, process: "subprocess.Popen[bytes]") -> None:
 
 
 @contextmanager
-def serve(folder: Path, *options: str, first: str = "", **variables: str) -> Iterator[Server]:
+def serve(folder: Path, *options: str, first: str = "", port: int = 0, **variables: str) -> Iterator[Server]:
     """`rbmcore app`, started in `folder`. It must end cleanly on Ctrl-C, and have logged no traceback.
 
     `first` is Python for the server's process to run before that.
     """
-    port = free_port()
+    port = port or free_port()
     environment = os.environ | {
         "RBMCORE_HOME": str(folder / "home"),
         "RBMCORE_DATA": str(folder / "data"),

@@ -5,7 +5,7 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.serving import COUNT_PICTURES, button, epoch_shown, set_speed
+from benchmarks.serving import COUNT_PICTURES, button, epoch_shown, free_port, serve, set_speed
 
 PLAYING = "/?dataset=digits&method=hybrid&n_relevant=8&epochs=40&patience=0"
 KEEP_SOCKETS = """window.sockets = [];
@@ -76,3 +76,19 @@ def test_the_picture_says_when_it_is_cut_off_and_comes_back(visit):
     page.evaluate("window.isCut = false")
     expect(status).to_contain_text(re.compile(r"Epoch 1 of 40\s*Paused"))
     expect(alert).to_be_hidden()
+
+
+def test_the_run_comes_back_by_itself_after_a_restart_of_the_server(window, tmp_path):
+    port = free_port()
+    with window.new_page() as page:
+        status, alert = page.locator(".stage .status"), page.locator(".stage .alert")
+        with serve(tmp_path, port=port, OMP_NUM_THREADS="1") as server:
+            page.goto(server.url + PLAYING)
+            button(page, "Step").click()
+            expect(status).to_contain_text("Paused")
+        expect(alert).to_be_visible()
+        with serve(tmp_path, port=port, OMP_NUM_THREADS="1"):
+            expect(alert).to_be_hidden()
+            button(page, "Step").click()
+            expect(status).to_contain_text(re.compile(r"Epoch 2 of 40\s*Paused"))
+    window.clear_cookies()
