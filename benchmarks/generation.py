@@ -25,8 +25,8 @@ from rbmcore.training.run import Run
 SAMPLES_PER_CLASS, UNITS, MINUTE = 50, 500, 60
 LONG_EPOCHS = 45
 RIVAL_RATES = (0.005, 0.01, 0.02)
-ROWS_SEEN = (20_000, 30_000, 50_000)
-AIS_STEPS = (8000, 24_000)
+ROWS_SEEN = (30_000, 40_000, 50_000)
+AIS_STEPS = (16_000, 48_000)
 
 
 def samples() -> Iterator[Row]:

@@ -97,9 +97,9 @@ def test_the_rate_follows_the_whitening_that_is_set(tmp_path, method):
 
 
 def test_persistent_chains_are_whitened_at_a_rate_that_follows_the_length_of_the_fit(digits):
-    short, long = (resolve(digits, "rbm", sampler="pcd", epochs=epochs) for epochs in (5, 500))
+    short, long = (resolve(digits, "rbm", sampler="pcd", epochs=epochs) for epochs in (5, 5000))
     assert short.whiten == long.whiten > 0 and short.learning_rate > 2 * long.learning_rate
-    assert changes_for(digits, long) == {"sampler": "pcd", "epochs": 500}
+    assert changes_for(digits, long) == {"sampler": "pcd", "epochs": 5000}
     plain = resolve(digits, "rbm", sampler="pcd", whiten=0)
     stream = RBM(sampler="pcd").partial_fit(digits.x_train[:200]).settings_
     assert (plain.learning_rate, stream["learning_rate"], stream["whiten"]) == (0.2, 0.2, 0)
