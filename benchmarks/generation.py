@@ -23,9 +23,9 @@ from rbmcore.training.presets import resolve
 from rbmcore.training.run import Run
 
 SAMPLES_PER_CLASS, UNITS, MINUTE = 50, 500, 60
-LONG_EPOCHS = 45
+LONG_EPOCHS = 100
 RIVAL_RATES = (0.005, 0.01, 0.02)
-ROWS_SEEN = (30_000, 40_000, 50_000)
+ROWS_SEEN = (40_000, 50_000)
 AIS_STEPS = (16_000, 48_000)
 
 

@@ -16,8 +16,8 @@ from rbmcore.training.data_defaults import (
 
 STRONG_VARIANCE = 0.45
 """Independent Bernoulli units vary by up to 0.25 in any direction. Whitening far below that gains nothing."""
-SHORT_FIT = 400
-"""Up to this many updates, persistent chains take the highest rate that is stable."""
+SHORT_FIT = 1600
+"""Up to this many updates, persistent chains take their highest rate. A higher one leaves spurious modes."""
 
 
 def _spread_weights(n_features: int) -> float:
@@ -61,10 +61,10 @@ def pcd_data_defaults(data: Dataset, settings: Any, whiten: int | None) -> dict[
     if not whiten:
         return {}
     left = max(variance_left(variances, whiten), STRONG_VARIANCE)
-    stable = min(0.8, 0.5 / left) * math.sqrt(min(settings.batch_size / 100, 1))
-    stable *= math.sqrt(min(500 / settings.n_hidden, 1))
+    stable = min(0.5, 0.3 / left) * math.sqrt(min(settings.batch_size / 100, 1))
+    stable *= (500 / settings.n_hidden) ** (1 / 2 if settings.n_hidden > 500 else 1 / 4)
     updates = settings.epochs * math.ceil(n_rows / settings.batch_size)
-    calm = (SHORT_FIT / updates) ** (1 / 3) * max(500 / settings.n_hidden, 1) ** (1 / 4)
+    calm = (SHORT_FIT / updates) ** (1 / 3)
     return {
         "whiten": whiten,
         "learning_rate": rounded(stable * min(calm, 1)),
