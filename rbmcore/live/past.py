@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import IO
 
 import safetensors.torch
+from torch import Tensor
 
 from rbmcore.errors import InputError
 from rbmcore.live.frame import AnyModel, Frame, models_of
@@ -38,6 +39,8 @@ class Past:
         self._file: IO[bytes] | None = None
         self._places: dict[float, tuple[int, int]] = {}
         """Each kept epoch's offset and length in the file."""
+        self._shared: dict[float, Past] = {}
+        """The epochs in which the run was the same as another, each with the past that holds it."""
         self._step = -1
         self._lock = threading.Lock()
         self._closing = ExitStack()
@@ -46,13 +49,15 @@ class Past:
         self._most = min(max(MOST_BYTES // size, FEWEST_EPOCHS), MOST_EPOCHS)
         self.note(run)
 
-    def note(self, run: Run) -> None:
+    def note(self, run: Run, same_as: "Past | None" = None) -> None:
         """Keep the run's models if it has just finished an early epoch, a milestone or every n-th epoch."""
         trainer, epoch = run.trainer, run.trainer.epoch
         if trainer.step == self._step or not epoch.is_integer():
             return
         self._step, stride = trainer.step, math.ceil(trainer.planned_epochs / self._most)
-        if epoch % stride == 0 or epoch in (*FIRST_EPOCHS, self._resumed_at, *run.milestones.values()):
+        if same_as and epoch in same_as._places:
+            self._shared[epoch] = same_as
+        elif epoch % stride == 0 or epoch in (*FIRST_EPOCHS, self._resumed_at, *run.milestones.values()):
             self._write(run)
 
     def _write(self, run: Run) -> None:
@@ -69,6 +74,13 @@ class Past:
             offset = self._file.seek(0, 2)
             if self._file.write(data) == len(data):
                 self._places[run.trainer.epoch] = offset, len(data)
+
+    def _read(self, epoch: float) -> dict[str, Tensor]:
+        assert self._file
+        with self._lock:
+            offset, length = self._places[epoch]
+            self._file.seek(offset)
+            return safetensors.torch.load(self._file.read(length))
 
     def _saved_epochs(self) -> list[float]:
         """The epochs from before the run was resumed that can be loaded without training."""
@@ -87,12 +99,9 @@ class Past:
             with suppress(InputError):  # the saved run has been deleted
                 if (stored := nearest(self._saved_epochs())) not in (now.epoch, *self._places):
                     self._write(self._store.load(self._run_id, stored))
-        if (found := nearest([*self._places])) == now.epoch or self._file is None:
+        if (found := nearest([*self._places, *self._shared])) == now.epoch:
             return now
-        with self._lock:
-            offset, length = self._places[found]
-            self._file.seek(offset)
-            halves = safetensors.torch.load(self._file.read(length))
+        halves = (self if found in self._places else self._shared[found])._read(found)
         gaussian, device = bool(now.generator and now.generator.visible.gaussian), now.held_out.x.device
 
         def restored(like: AnyModel, role: str) -> AnyModel:

@@ -14,7 +14,7 @@ from starlette.websockets import WebSocket
 from rbmcore.stage.feed import Feed, Showing, Wanted
 from rbmcore.stage.wire import Encoder
 
-CORE_SHARE = 0.15
+CORE_SHARE = 0.14
 SHORTEST_FRAME = 1 / 30
 DEAREST_FRAME = 0.1
 """The most seconds that one scene is charged, so that a slow one does not hold up the other stages."""

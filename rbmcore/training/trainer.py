@@ -153,7 +153,10 @@ class Trainer:
         self.script, self.failure = script, failure
 
     def _snapshot(self) -> State:
-        record = {
+        return State(self._record(), {name: tensor.clone() for name, tensor in self.learner.state().items()})
+
+    def _record(self) -> dict[str, Any]:
+        return {
             "initial_settings": dict(vars(self.initial_settings)),
             "settings": dict(vars(self.settings)),
             "step": self.step,
@@ -163,7 +166,6 @@ class Trainer:
             "notes": copy.deepcopy(self.learner.notes),
             "noise": self.random.state(),
         }
-        return State(record, {name: tensor.clone() for name, tensor in self.learner.state().items()})
 
     def _restore(self, state: State) -> None:
         record = state.record
@@ -200,8 +202,8 @@ class Trainer:
         self.learner.notes = copy.deepcopy(other.learner.notes)
         self.learner.load_state(other.learner.state())
         self.random.load_state(other.random.state())
-        if self.epoch.is_integer():
-            self._last_good = self._snapshot()
+        if self.epoch.is_integer():  # a last good state's tensors are never written to, so they can be shared
+            self._last_good = State(self._record(), other._last_good.tensors)
 
     def copy(self) -> "Trainer":
         """An independent trainer at the same point. Only the data are shared."""

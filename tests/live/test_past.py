@@ -39,6 +39,12 @@ def test_a_run_and_its_twin_rewind_to_the_models_that_they_had(digits, epoch):
     assert frame.history == live.frame.history and live.rewound(99).epoch == 5
 
 
+def test_a_twin_rewinds_into_the_epochs_that_it_shared(digits):
+    live = played(LiveRun(Run(digits, settings := tiny(digits)), {"twin": {"lam": 0.0}}))
+    for epoch in (settings.dip - 1, settings.dip + 1):
+        assert_alike(live.rewound(epoch).twins["twin"], Run(digits, settings).twin().train(epoch))
+
+
 def test_a_large_model_keeps_fewer_epochs(digits, monkeypatch):
     monkeypatch.setattr(past, "MOST_BYTES", 1)
     live = played(LiveRun(Run(digits, resolve(digits, "rbm", n_train=50, n_hidden=4, epochs=20))))
