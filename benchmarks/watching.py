@@ -135,33 +135,32 @@ def _speeds() -> Iterator[Row]:
         yield Row(work, f"{rival / watched:.0%} of the speed", detail)
 
 
-def _live_seconds(vary: str) -> float:
-    """CPU seconds for Xie's demo as a live run, whose dip is at three quarters. Nobody watches it."""
+def _live_seconds(vary: str) -> tuple[float, float]:
+    """The seconds and the CPU seconds for Xie's demo as a live run, whose dip is at three quarters."""
     data = load_dataset()
     config = LabConfig(method="mfa-rbm", changes={"device": "cpu"})
     config.comparison = Comparison.parse(vary, config.method) if vary else None
     with tempfile.TemporaryDirectory() as folder:
-        run, started = Run(data, config.settings(data)), time.process_time()
+        run, started, worked = Run(data, config.settings(data)), time.monotonic(), time.process_time()
         live = LiveRun(run, checkpointer=Checkpointer(RunStore(Path(folder)), run))
         live.speed = math.inf
         live.compare(config.comparison)
         live.play()
         while live.busy:
             time.sleep(0.05)
-        return time.process_time() - started
+        return time.monotonic() - started, time.process_time() - worked
 
 
-def _side_by_side() -> Row:
-    turns = [(_live_seconds("lam:0.3,1,5,20"), _live_seconds("")) for _ in range(REPEATS)]
-    four, one = map(statistics.median, zip(*turns, strict=True))
-    work = "four values of λ side by side, against one run"
-    return Row(
-        work, f"{four / one:.2f} times the cost", f"{four:.1f} to {one:.1f} CPU seconds, saving included"
-    )
+def _side_by_side() -> Iterator[Row]:
+    turns = [(*_live_seconds("lam:0.3,1,5,20"), *_live_seconds("")) for _ in range(timing.REPEATS)]
+    four, four_cpu, one, one_cpu = map(statistics.median, zip(*turns, strict=True))
+    work = "four values of λ side by side, against one run, saving included"
+    yield Row(work, f"{four / one:.2f} times as long", f"{four:.1f} s to {one:.1f} s")
+    yield Row(work, f"{four_cpu / one_cpu:.2f} times the CPU time", f"{four_cpu:.1f} s to {one_cpu:.1f} s")
 
 
 def run() -> Iterator[Row]:
     yield from _whole_demos()
     yield from _answers()
     yield from _speeds()
-    yield _side_by_side()
+    yield from _side_by_side()
