@@ -6,7 +6,6 @@ A model's class scores are divided by its calibration before the softmax, so no 
 import math
 
 import torch
-from scipy.optimize import minimize_scalar
 from torch import Tensor
 
 from rbmcore.models.base import Classifier, Model
@@ -25,6 +24,8 @@ def fit_temperature(scores: Tensor, y: Tensor, lowest: float = LOWEST) -> float:
     As in Platt scaling, each label gives 1 / (N + 2) of its weight away, here to the strongest other class.
     A few rows with no mistake among them then cannot drive the probabilities to 0 and 1.
     """
+    from scipy.optimize import minimize_scalar  # only now, to keep SciPy out of the app's start
+
     scores, y = scores.cpu().double(), y.cpu()[:, None]
     rivals = scores.scatter(1, y, -torch.inf).amax(1)
     target = scores.gather(1, y)[:, 0].lerp(rivals, 1 / (len(y) + 2))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
 FALSE_ALARMS = 0.05
 """How often settings that are equally good may be called different."""
@@ -110,6 +109,8 @@ def _best_first(means: Numbers) -> NDArray[np.intp]:
 
 def _critical(pairs: ArrayLike, freedom: ArrayLike) -> Numbers:
     """The standard errors by which two scores must differ, by Bonferroni's bound over so many `pairs`."""
+    from scipy.special import stdtrit  # only now, to keep SciPy out of the app's start
+
     return -stdtrit(np.clip(freedom, 1, 1e6), FALSE_ALARMS / (2 * np.maximum(pairs, 1)))
 
 

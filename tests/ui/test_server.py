@@ -4,7 +4,7 @@ import sys
 from streamlit import config
 
 from rbmcore.paths import app_dir
-from rbmcore.ui import server
+from rbmcore.ui import loading, server
 
 
 def test_the_server_starts_without_the_heavy_packages():
@@ -13,6 +13,12 @@ def test_the_server_starts_without_the_heavy_packages():
     loaded = set(done.stdout.split())
     assert "rbmcore.ui.shell" in loaded, done.stderr
     assert not loaded & {"torch", "pandas", "sklearn", "scipy", "optuna", "matplotlib"}
+
+
+def test_the_lab_loads_none_of_the_packages_of_sweeps_and_files():
+    script = f"import sys, {', '.join(loading.LAB_MODULES)}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not set(done.stdout.split()) & {"pandas", "sklearn", "scipy", "optuna", "sqlalchemy", "matplotlib"}
 
 
 def test_the_browser_is_opened_at_the_address_that_is_served(monkeypatch):

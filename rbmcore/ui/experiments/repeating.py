@@ -6,14 +6,11 @@ from typing import Any
 import streamlit as st
 
 from rbmcore.data.dataset import Dataset
-from rbmcore.experiments.stored import StoredExperiment
 from rbmcore.experiments.sweeps.repeat import SEEDS, repeat_plan, twin_settings
-from rbmcore.experiments.workers import local_cores
 from rbmcore.paths import page_path
 from rbmcore.store import SavedRun
 from rbmcore.training.class_balance import usual_score
 from rbmcore.training.settings import Settings
-from rbmcore.ui.experiments import control
 from rbmcore.ui.text import plain
 from rbmcore.ui.visitor import visitor_home
 
@@ -21,15 +18,19 @@ LABEL = f"Repeat on {SEEDS} seeds"
 STEERED = " A setting that was changed mid-run has its last value throughout."
 
 
-def start_repeat(data: Dataset, candidates: Sequence[Settings]) -> StoredExperiment[Any]:
-    """Start the sweep that repeats these settings, or return it if the visitor already has it."""
+def start_repeat(data: Dataset, candidates: Sequence[Settings]) -> str:
+    """Start the sweep that repeats these settings, unless the visitor already has it, and give its id."""
+    # Only now, so that the lab does not load Optuna and scikit-learn, which take 100 MB.
+    from rbmcore.experiments.workers import local_cores
+    from rbmcore.ui.experiments import control
+
     plan = repeat_plan(candidates, usual_score(data))
-    return control.start_once(data, plan, "", local_cores(), visitor_home())
+    return control.start_once(data, plan, "", local_cores(), visitor_home()).id
 
 
-def _button(key: str, about: str, start: Callable[[], StoredExperiment[Any]] | None, **look: Any) -> None:
+def _button(key: str, about: str, start: Callable[[], str] | None, **look: Any) -> None:
     if st.button(LABEL, key, plain(about), icon=":material/casino:", disabled=not start, **look) and start:
-        st.switch_page(page_path("tune"), query_params={"sweep": start().id})
+        st.switch_page(page_path("tune"), query_params={"sweep": start()})
 
 
 def repeat_button(
@@ -43,7 +44,7 @@ def repeat_button(
 def repeat_runs_button(runs: Sequence[SavedRun], data_of: Callable[[SavedRun], Dataset], **look: Any) -> None:
     """Draw the button for saved runs. A single run is repeated beside its twin."""
 
-    def start() -> StoredExperiment[Any]:
+    def start() -> str:
         data, candidates = data_of(runs[0]), [run.settings for run in runs]
         is_alone = repeat_plan(candidates).n_trials == 1
         return start_repeat(
