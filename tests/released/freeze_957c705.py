@@ -26,13 +26,13 @@ shutil.copy(shells, "shells.csv")
 
 def freeze():
     import torch
+    from rbmcore.experiments.reproduction.plan import Job
     from rbmcore.training.store import Keeper, RunStore
     from rbmcore.training.store.archive import export_run
 
     from rbmcore import FDA, MFA, RBM, HybridRBM, SubspaceRBM, load_dataset
     from rbmcore.data.storage import dataset_key, save_dataset
     from rbmcore.experiments.reproduction import runner
-    from rbmcore.experiments.reproduction.plan import Job
     from rbmcore.experiments.reproduction.results import Results
     from rbmcore.experiments.sweeps.driver import run_sweep
     from rbmcore.experiments.sweeps.plan import Plan
