@@ -338,7 +338,7 @@ class LiveRun:
             self._group.advance(spare_time, 0 if spare_time else self._parallel_batches(now, end))
             for one in (run, *self._group.twins.values()):
                 leader = self._group.shared.leaders.get(one)
-                self._past_of(one).note(one, leader and self._past_of(leader))
+                self._past_of(one).note(one, self._past_of(leader) if leader else None)
             if run.trainer.step != step:
                 paced_at = self._paced_at + max(run.trainer.step - step, 1) * self._batch_seconds
                 self._paced_at = min(max(paced_at, now - SLICE_SECONDS), now)
