@@ -2,7 +2,7 @@
 
 /** How long the page may take to catch up by itself, as it does after a click, and how soon to ask again. */
 const GRACE_MS = 300;
-const ASK_AGAIN_MS = 4000;
+const ASK_AGAIN_MS = 2000;
 const REPLAY_MS = 140;
 
 /**

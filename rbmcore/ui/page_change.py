@@ -1,8 +1,11 @@
 """Drops the clicks and timed reruns that arrive from a page that its tab has already left.
 
 The browser sends them until it learns of the new page. Streamlit would treat them as requests for the old
-page, which blanks the new page or returns to the old one with the new one's query.
+page, which blanks the new page or returns to the old one with the new one's query. It also keeps the stage's
+own requests for a rerun from interrupting a person's click.
 """
+
+import re
 
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.app_session import AppSession
@@ -23,11 +26,24 @@ def _is_late(session: AppSession, message: ClientState) -> bool:
     return is_action and _latest_page(session) not in ("", message.page_script_hash)
 
 
+def _would_interrupt(session: AppSession, message: ClientState) -> bool:
+    """Whether the stage asks for a rerun while the page is running, perhaps in the middle of a click's work.
+
+    The stage asks again if the page is still out of date afterwards.
+    """
+    widgets = message.widget_states.widgets
+    triggers = [widget for widget in widgets if (widget.WhichOneof("value") or "").endswith("trigger_value")]
+    is_stage = len(triggers) == 1 and re.findall(r'"event": ?"(\w+)"', triggers[0].json_trigger_value) == [
+        "outdated"
+    ]
+    return is_stage and session._scriptrunner is not None
+
+
 def drop_late_messages() -> None:
     """Patch Streamlit to drop such messages, for all sessions of this process."""
 
     def request_rerun(self: AppSession, client_state: ClientState | None) -> None:
-        if not (client_state and _is_late(self, client_state)):
+        if not (client_state and (_is_late(self, client_state) or _would_interrupt(self, client_state))):
             _request_rerun(self, client_state)
 
     AppSession.request_rerun = request_rerun  # type: ignore[method-assign]

@@ -53,4 +53,5 @@ def test_a_cell_opens_in_the_lab_with_its_settings(real_data):
     plan = app.session_state["config"]
     assert (plan.dataset, plan.method) == ("pendigits", "mfa-rbm")
     data = load_dataset("pendigits")
-    assert plan.settings(data) == resolve(data, "mfa-rbm", "paper", n_hidden=100)
+    as_measured = {"n_hidden": 100, "full_supervised_step": False}  # the result is older than that setting
+    assert plan.settings(data) == resolve(data, "mfa-rbm", "paper", **as_measured)

@@ -1,5 +1,6 @@
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -35,7 +36,9 @@ def test_a_refused_export_logs_no_traceback(error, n_logged, caplog, monkeypatch
     files = MediaFileManager(MemoryMediaFileStorage("/media"))
     file = SimpleNamespace(file_id=files.add_deferred(make, None, "place"))
     handler = backend_operation_handler.DeferredFileHandler(lambda: files)
-    answer = asyncio.run(handler.handle(SimpleNamespace(request_id="1", deferred_file=file), ""))
+    request = handler.handle(SimpleNamespace(request_id="1", deferred_file=file), "")
+    with ThreadPoolExecutor(1) as thread:  # this one may have Playwright's loop
+        answer = thread.submit(asyncio.run, request).result()
     assert answer.error_msg and sum(bool(record.exc_info) for record in caplog.records) == n_logged
 
 
