@@ -8,7 +8,7 @@ only if chance cannot explain them, by either of two tests:
 - Many rows occur exactly k times, but few occur k - 1 or k + 1 times, as when a file was appended to itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,23 +33,27 @@ Hashes = NDArray[np.uint64]
 def find_groups(x: Any, ids: ArrayLike | None = None) -> Labels | None:
     """Give each row a group number. Copies share one, and so do rows with equal `ids`.
 
-    `x` is an array, a sparse matrix or a DataFrame of features. A missing id joins no group. The result is
-    None if every row is alone in its group.
+    `x` is an array, a sparse matrix or a DataFrame of features. `ids` may have several columns, and rows then
+    share a group if they agree in any. A missing id joins no group. The result is None if every row is alone
+    in its group.
 
     >>> find_groups(np.eye(4), ids=["ann", "bo", "ann", None]).tolist()
     [0, 1, 0, 2]
     """
-    n = x.shape[0]
-    keys = [find_copies(x), None if ids is None else pd.factorize(pd.Series(ids))[0]]
+    keys = [pd.factorize(column)[0] for _, column in pd.DataFrame(ids).items()]
+    groups = linked([key for key in (find_copies(x), *keys) if key is not None], x.shape[0])
+    return groups if groups.max(initial=-1) + 1 < len(groups) else None
+
+
+def linked(keys: Iterable[Labels], n: int) -> Labels:
+    """A number for each of `n` rows, shared along every chain of equal keys. A negative key links nothing."""
     links = [np.empty((2, 0), np.int64)]
     for key in keys:
-        if key is not None:
-            _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
-            links.append(np.stack([np.arange(n), first[inverse]])[:, key >= 0])
+        _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
+        links.append(np.stack([np.arange(n), first[inverse]])[:, key >= 0])
     edges = np.concatenate(links, axis=1)
     graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(n, n))
-    count, groups = connected_components(graph, directed=False)
-    return groups.astype(np.int64) if count < n else None
+    return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def find_copies(x: Any) -> Labels | None:

@@ -1,6 +1,7 @@
 """New rows reach a model as its training rows did."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -133,6 +134,17 @@ def test_the_decimal_mark_is_the_training_files(save):
     ]
     with pytest.raises(InputError, match="ambiguous"):
         raw(trained(save, lambda at: at // 3 * 900), save("a;b\n6,400;3", "new.csv"))
+
+
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+@pytest.mark.parametrize("cell", ["2.500", "2,500"])
+def test_other_rows_cannot_change_a_number_when_training_had_no_decimal_mark(cell, sep, save):
+    whole_numbers, readings = trained(save, lambda at: at // 3 * 900), set()
+    for neighbour in ("7", "1.5", "1,5"):
+        path = save(f'a{sep}b\n"{cell}"{sep}3\n"{neighbour}"{sep}3', "new.csv")
+        with suppress(InputError):
+            readings.add(raw(whole_numbers, path)[0][0])
+    assert readings == {2.5 if ("," in cell) == (sep == ";") else 2500}
 
 
 def test_the_delimiter_and_the_code_page_are_the_training_files(save):

@@ -34,10 +34,11 @@ def without_test_rows(train: RawRows, test: RawRows, options: ReadOptions, notes
     """
     if options.group == NO_GROUPS:
         return train
-    ids = pd.concat([train.groups, test.groups]) if options.group else None
-    if ids is None and train.groups.dropna().isin(test.groups).any():
+    ours, theirs = _main_ids(train), _main_ids(test)
+    ids = pd.concat([ours, theirs]) if options.group else None
+    if ids is None and ours.dropna().isin(theirs).any():
         notes.append(
-            f"Values of {quoted(str(train.groups.name))} recur in the test rows. "
+            f"Values of {quoted(str(ours.name))} recur in the test rows. "
             "If they are the same ids, name it (--group)."
         )
     if (groups := find_groups(pd.concat([train.x, test.x]), ids)) is None:
@@ -70,5 +71,9 @@ def _groups(rows: RawRows, options: ReadOptions, notes: list[str]) -> Labels | N
     return groups
 
 
+def _main_ids(rows: RawRows) -> pd.Series:
+    return pd.Series(None, rows.x.index, object) if rows.groups.empty else rows.groups.iloc[:, 0]
+
+
 def _grouped(rows: RawRows) -> str:
-    return "copies" if rows.groups.name is None else f"rows with the same {quoted(str(rows.groups.name))}"
+    return "copies" if rows.groups.empty else f"rows with the same {' or '.join(map(quoted, rows.groups))}"

@@ -54,7 +54,8 @@ def match_roles(
     if extra := [column for column in filled if column not in taken and column not in fitted.columns]:
         notes.append(f"Columns that were ignored: {listed(extra)}.")
     names = zip(features, fitted.features, strict=False)
-    return Roles(features, [c for c, name in names if name in fitted.categories], label, id_column, group)
+    categorical = [column for column, name in names if name in fitted.categories]
+    return Roles(features, categorical, label, id_column, [group] if group else [])
 
 
 def _with_role(roles: dict[str, str], role: str) -> list[str]:

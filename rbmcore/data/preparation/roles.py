@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rbmcore.data.preparation import columns
+from rbmcore.data.preparation.grouping import group_columns
 from rbmcore.data.preparation.labels import Label, chosen_label, find_label, label_name, one_hot_ends
 from rbmcore.data.preparation.rows import Roles
 from rbmcore.data.preprocessing import Preprocessing
@@ -16,7 +17,6 @@ from rbmcore.data.readers.table import RawTable, given_name
 from rbmcore.errors import InputError
 
 _TABLE_OPTIONS = ("ignore", "include", "categorical", *TEXT_OPTIONS)
-_NEAR_TIE = 0.1
 _LEFT_OUT = {
     "id": "Left out as an index or id: {}.",
     "empty": "Left out, as empty: {}.",
@@ -51,8 +51,10 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
         notes += [f"The label was read from the one-hot columns {quoted(label_name(label))}."] * (
             len(label) > 1
         )
-    if options.group is None:
-        group = _group_column(table, [c for c in repeating if c not in label], label)
+    groups = [group] if group else []
+    if options.group is None and label:
+        shared = [c for c in repeating if c not in label]
+        groups = group_columns(table, [c for c in shared if c not in _copies(table, label, shared)], label)
 
     kinds = {
         c: "id" if c in (*ids, group) else "categories" if c in forced else kinds[c]
@@ -72,31 +74,9 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
         label_columns=label * (len(label) > 1),
         text_labels=label[0] in table.strings,
         id_column=id_column,
-        group_column=group,
+        group_column=next(iter(groups), None),
     )
-    return Roles(features, categorical, label, id_column, group, verbatim=forced), fitted
-
-
-def _group_column(table: RawTable, repeating: list[str], label: Label) -> str | None:
-    """Of the repeating ids, choose the one that would leak most: rows that share it most often share a label.
-
-    People's ids win a near tie. They also win over an id that only divides their rows, as a visit's does.
-    """
-    if len(repeating) < 2 or not label:
-        return next(iter(repeating), None)
-    cells = pd.DataFrame({column: table.spelled(column) for column in [*repeating, *label]})
-
-    def n_pairs(*shared: str) -> int:
-        sizes = cells.value_counts(list(shared))
-        return int((sizes * (sizes - 1)).sum())
-
-    def leak(column: str) -> tuple[float, int]:
-        agreement = n_pairs(column, *label) / n_pairs(column)
-        return agreement + _NEAR_TIE * columns.names_people(column), n_pairs(column)
-
-    worst = max(repeating, key=leak)
-    people = [c for c in repeating if columns.names_people(c) and c != worst]
-    return next((c for c in people if n_pairs(c, worst) == n_pairs(worst)), worst)
+    return Roles(features, categorical, label, id_column, groups, verbatim=forced), fitted
 
 
 def _features(

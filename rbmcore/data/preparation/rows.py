@@ -31,7 +31,8 @@ class Roles:
     label: Sequence[str] = ()
     """The label's column, or its one-hot columns."""
     id_column: str | None = None
-    group_column: str | None = None
+    group_columns: Sequence[str] = ()
+    """The ids whose rows stay on one side of every split."""
     verbatim: Collection[str] = ()
     """The columns whose names count exactly as they are written."""
 
@@ -46,8 +47,8 @@ class RawRows:
     labels: pd.Series
     """Each row's class, or "" if it has none."""
     ids: pd.Series
-    groups: pd.Series
-    """Each row's value in the group column, or None."""
+    groups: pd.DataFrame
+    """The group columns, with None for a missing id."""
 
     def take(self, rows: Any) -> "RawRows":
         return RawRows(self.name, *(each.iloc[rows] for each in (self.x, self.labels, self.ids, self.groups)))
@@ -93,13 +94,14 @@ def raw_rows(
         x = pd.DataFrame(_in_raw_units(x.to_numpy(), fitted), x.index, x.columns)
     x.columns = pd.Index(fitted.features or [f"column {at + 1}" for at in range(x.shape[1])], object)
     ids = table.spelled(roles.id_column) if roles.id_column else table.ids
-    groups = pd.Series([None] * len(x))
-    if roles.group_column:
-        groups = mapped(
-            names_in(table, roles.group_column, (), False, []), lambda n: None if n.lower() in MISSING else n
-        )
+    groups = pd.DataFrame({column: group_ids(table, column) for column in roles.group_columns}, x.index)
     ids = pd.Series(range(1, len(x) + 1), name="row") if ids is None else ids
     return RawRows(table.name, x, _labels(table, roles, fitted, classes, notes), ids, groups)
+
+
+def group_ids(table: RawTable, column: str) -> pd.Series:
+    """A column of ids, with one spelling for each, and None where it is missing."""
+    return mapped(names_in(table, column, (), False, []), lambda id_: None if id_.lower() in MISSING else id_)
 
 
 def _in_raw_units(pixels: Any, fitted: Preprocessing) -> Any:

@@ -188,21 +188,27 @@ def _with_lists_spread(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def expected_mark(fitted: Preprocessing, delimiter: str | None) -> str:
+    """The decimal mark of new rows: the training file's, or else the one that goes with their delimiter."""
+    return fitted.decimal or _CUSTOMARY_MARKS.get(delimiter or "", "point")
+
+
 def _mark(
     name: str, columns: Collection[pd.Series], delimiter: str | None, fitted: Preprocessing | None
 ) -> str | None:
     """The decimal mark: the training file's, or the one that the cells prove. None if no number has one.
 
-    A cell such as 1,234 is refused where the two disagree, or where nothing says what it means.
+    A cell such as 1,234 is refused where the two disagree, or where nothing says what it means. So in new
+    rows it has the expected mark or none, whatever rows stand beside it.
     """
     proven = proven_marks(cell for cells in columns for cell in cells.unique() if isinstance(cell, str))
     trained = fitted.decimal if fitted else None
     if trained and fitted and delimiter != fitted.delimiter and delimiter in _CUSTOMARY_MARKS:
         proven = proven or [_CUSTOMARY_MARKS[delimiter]]  # the file was saved another way than training's
-    if trained and (trained in proven or not proven):
-        return trained
-    if proven and not trained:
+    if proven and not fitted:
         return proven[0]
+    if fitted and ((expected := expected_mark(fitted, delimiter)) in proven or (trained and not proven)):
+        return expected
     mark = proven[0] if proven else None
     for cells in columns:
         marked = cells[mapped(cells, lambda cell: isinstance(cell, str) and is_ambiguous(cell), bool)]
@@ -216,7 +222,7 @@ def _mark(
             is_usual = is_whole_column and delimiter == ";"
         else:
             is_usual = is_whole_column or delimiter not in (";", None)
-        if trained or not is_usual:
+        if trained or proven or not is_usual:
             cause = "its mark may be decimal, or stand between thousands"
             cause += (
                 f". This file suggests a decimal {proven[0]}, but training had a {trained}" if trained else ""

@@ -20,7 +20,7 @@ from rbmcore.data.readers.files import reading
 from rbmcore.data.readers.header import HEAD_ROWS, filled_width, find_start
 from rbmcore.data.readers.numbers import is_number, proven_marks
 from rbmcore.data.readers.options import DELIMITERS, ReadOptions
-from rbmcore.data.readers.table import RawTable, from_frame
+from rbmcore.data.readers.table import RawTable, expected_mark, from_frame
 from rbmcore.errors import InputError
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -146,10 +146,9 @@ def _read_delimited(
         with reading(name), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(io.BytesIO(content), usecols=places, nrows=n_rows, **layout, **more)
 
-    decimal = options.decimal or _evident_mark(list(head.values())[start.first_row :], fitted)
-    mark = {"point": ".", "comma": ",", None: "\x01"}[
-        decimal
-    ]  # until it is known, numbers with one stay text
+    decimal = options.decimal or _evident_mark(list(head.values())[start.first_row :], delimiter, fitted)
+    # Until the mark is known, numbers that have one stay text.
+    mark = {"point": ".", "comma": ",", None: "\x01"}[decimal]
     frame = read(list(range(start.width)), None, decimal=mark, na_values=[""])
     frame.columns = start.header or frame.columns
     table = replace(
@@ -159,9 +158,9 @@ def _read_delimited(
     return table.noting(start.notes, delimiter=delimiter, aligned=is_aligned, skipped_rows=start.skipped_rows)
 
 
-def _evident_mark(rows: list[list[str]], fitted: Preprocessing | None) -> str | None:
+def _evident_mark(rows: list[list[str]], delimiter: str, fitted: Preprocessing | None) -> str | None:
     """The decimal mark, if the first rows settle it. pandas can then read the numbers, and far faster."""
     proven = proven_marks(set().union(*rows))
-    if fitted and fitted.decimal:
-        return fitted.decimal if fitted.decimal in proven else None
+    if fitted:
+        proven = [mark for mark in proven if mark == expected_mark(fitted, delimiter)]
     return proven[0] if proven else None

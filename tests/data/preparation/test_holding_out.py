@@ -74,16 +74,39 @@ def test_people_in_the_last_column_may_be_the_label(save):
     assert (data.n_classes, data.groups) == (20, None)
 
 
+def two_ids(other, cell, label):
+    """Thirty patients of six rows each, and a second id. The features are the patient and the row."""
+    rows = [[cell(at), at // 6, at // 6 + 0.5, at * 37 % 181 / 7, label(at)] for at in range(180)]
+    return [[other, "patient_id", "height", "weight", "label"], *rows]
+
+
 @pytest.mark.parametrize(
     ("other", "cell", "label", "chosen"),
     [
         ("user_id", lambda at: at % 13, lambda at: at // 6 % 2, "patient_id"),
         ("item_id", lambda at: at % 13, lambda at: at % 13 % 2, "item_id"),
-        ("visit_id", lambda at: at // 2, lambda at: at // 2 % 2, "patient_id"),
-        ("site_id", lambda at: at // 12, lambda at: at // 6 % 2, "patient_id"),
+        ("word_id", lambda at: at % 13, lambda at: f"word {at % 13}", "patient_id"),
     ],
 )
-def test_of_two_repeating_ids_the_one_that_would_leak_is_the_group(other, cell, label, chosen, save):
-    rows = [[cell(at), at // 6, at * 37 % 181 / 7, label(at)] for at in range(180)]
-    data = load_dataset(save([[other, "patient_id", "weight", "label"], *rows]))
-    assert data.preprocessing.group_column == chosen
+def test_of_two_crossed_ids_the_one_that_would_leak_is_the_group(other, cell, label, chosen, save):
+    assert load_dataset(save(two_ids(other, cell, label))).preprocessing.group_column == chosen
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [lambda at: at // 2, lambda at: at // 12, lambda at: at // 12 * 2 + at % 2],
+    ids=["visits", "sites", "two doctors for every two patients"],
+)
+def test_two_ids_both_stay_on_one_side_where_they_can(cell, save):
+    table = two_ids("other_id", cell, lambda at: at // 12 % 2)
+    data = load_dataset(save(table), scaling="none")
+    for column in (0, 1):
+        id_of = {round(row[3], 3): row[column] for row in table[1:]}
+        train, test = ({id_of[round(w, 3)] for w in x[:, 1].tolist()} for x in (data.x_train, data.x_test))
+        assert not train & test
+
+
+def test_crossed_ids_that_both_tell_the_label_are_the_users_choice(save, refusal):
+    path = save(two_ids("doctor_id", lambda at: at % 13, lambda at: int(at // 6 % 2 and at % 13 % 2)))
+    assert all(word in refusal(path) for word in ("'doctor_id'", "'patient_id'", "(--group)"))
+    assert not shared(load_dataset(path, group="patient_id"))
