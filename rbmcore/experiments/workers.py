@@ -6,11 +6,12 @@ Every fit gets one thread, so a trial's result does not depend on how many worke
 import multiprocessing
 import os
 import pkgutil
+import platform
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
@@ -160,6 +161,16 @@ def _in_processes(worker: Worker, count: int) -> Iterator[Workers]:
             pool.shutdown(wait=False)
 
 
+def _gpu() -> tuple[str, str | None] | None:
+    """What tells this process's GPU from any other, or None if it has none. Asking opens no CUDA context."""
+    return (platform.node(), os.environ.get("CUDA_VISIBLE_DEVICES")) if torch.cuda.is_available() else None
+
+
+def _one_for_each_gpu(gpus: Mapping[str, object]) -> list[str] | None:
+    """The addresses of the Dask workers that may open a CUDA context, or None if no worker has a GPU."""
+    return [*{gpu: address for address, gpu in gpus.items() if gpu}.values()] or None
+
+
 @contextmanager
 def _on_dask(worker: Worker, scheduler: str) -> Iterator[Workers]:
     try:
@@ -195,8 +206,16 @@ def _on_dask(worker: Worker, scheduler: str) -> Iterator[Workers]:
         # A task and not scattered data: the scheduler can then make it again when its worker dies.
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of its size
             remote = client.submit(kind, *arguments, pure=False)
-        yield Workers(
-            explained(lambda fit: client.submit(_work, remote, fit, pure=False)),
-            explained(lambda future: future.result()),
-            explained(lambda: sum(client.nthreads().values())),
-        )
+        for_cuda = _one_for_each_gpu(explained(client.run)(_gpu))
+
+        def submit(fit: Any) -> Any:
+            allowed = for_cuda if worker.uses_cuda(fit) else None
+            return client.submit(_work, remote, fit, pure=False, workers=allowed)
+
+        def capacity() -> int:
+            threads = client.nthreads()
+            if for_cuda and not threads.keys() & for_cuda:
+                raise RuntimeError("the workers that used a GPU have gone")
+            return sum(threads.values())
+
+        yield Workers(explained(submit), explained(lambda future: future.result()), explained(capacity))

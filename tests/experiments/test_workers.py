@@ -125,8 +125,33 @@ def cluster(tmp_path):
         yield client, processes | {"scheduler": scheduler}
 
 
+class NamesItsProcess:
+    uses_cuda = bool
+
+    def work(self, fit):
+        time.sleep(0.05)  # long enough for an idle worker to be handed the next fit
+        return os.getpid()
+
+    def __reduce__(self):
+        return NamesItsProcess, ()
+
+
+def processes_that_work(client, wants_cuda):
+    """On workers that claim to share a GPU."""
+    for run in (client.run, client.run_on_scheduler):
+        run(exec, f"import sys; sys.path.append({str(Path(__file__).parents[2])!r})", {})
+    client.run(
+        exec, "from torch import cuda; cuda.kept, cuda.is_available = cuda.is_available, lambda: True", {}
+    )
+    with workers.open_workers(NamesItsProcess(), 1, client.scheduler.address, print) as pool:
+        found = {pool.outcome(future) for future in [pool.submit(wants_cuda) for _ in range(12)]}
+    client.run(exec, "from torch import cuda; cuda.is_available = cuda.kept", {})
+    return found
+
+
 def test_a_sweep_on_dask_survives_a_killed_worker_and_names_other_faults(digits, cluster, monkeypatch):
     client, processes = cluster
+    assert [len(processes_that_work(client, wants_cuda)) for wants_cuda in (True, False)] == [1, 2]
     names = {address: about["name"] for address, about in client.scheduler_info()["workers"].items()}
     sweep, killed = Sweep.create(digits, Plan.of(tiny(digits), GRID)), []
 
