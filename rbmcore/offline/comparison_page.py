@@ -5,7 +5,6 @@ dataset, and several seeds count as one, so the curves here are those of the Com
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from rbmcore.offline.recording import Recorder
 from rbmcore.offline.retraining import SavedPast, is_retrained, saved_stops
 from rbmcore.offline.run_page import pictures_from
 from rbmcore.stage import examples
-from rbmcore.stage.answers import about_row, about_unit
+from rbmcore.stage.answers import about_row, about_unit, number_and_place, of_run
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.curves import axis_from_zero, percent_axis
 from rbmcore.stage.lab_view import MAP, SWAP, TITLES, swapped_classes
@@ -67,24 +66,12 @@ def _painters(lasts: Sequence[Frame], show: str, with_rows: bool) -> dict[str, P
 
 
 def _picture(sides: Sequence[Side], place: int, paint: Painter) -> Panel | ClassMap:
-    """A unit's or a row's number on the page is its own times the count of runs, plus its run's place."""
-
-    def renumbered(numbers: Sequence[int]) -> tuple[int, ...]:
-        return tuple(len(sides) * number + place for number in numbers)
-
     group, frame, carryover = sides[place]
     if frame is None:
         return Panel(group.label, own_data.SOME_LEFT_OUT, group.colour, None)
     panel = paint(frame, carryover, min(WIDTH / len(sides), 2))
-    panel = panel._replace(
-        title=group.label, hint=f"Epoch {frame.epoch:.4g}. {panel.title}.", colour=group.colour
-    )
-    if isinstance(panel, ClassMap):
-        return panel._replace(rows=[*renumbered(panel.rows)])
-    tiles = panel.mosaic
-    return panel._replace(
-        mosaic=tiles and replace(tiles, units=renumbered(tiles.units), rows=renumbered(tiles.rows))
-    )
+    hint = f"Epoch {frame.epoch:.4g}. {panel.title}."
+    return of_run(panel._replace(title=group.label, hint=hint, colour=group.colour), place)
 
 
 def _lines(groups: Sequence[Group], metrics: Sequence[str], epoch: float) -> list[Line]:
@@ -114,15 +101,17 @@ def _charts_and_status(groups: Sequence[Group], epoch: float) -> tuple[Layout, S
     return charts, Status(epoch, f"Epoch {epoch:.4g} of {end:.4g}", scores=scores, badge=badge)
 
 
-def _about_unit(sides: Sequence[Side], with_rows: bool, number: int) -> Answer | None:
-    frame = sides[number % len(sides)].frame
-    return about_unit(frame, number // len(sides), with_rows=with_rows, can_open=False) if frame else None
+def _about_unit(sides: Sequence[Side], with_rows: bool, marked: int) -> Answer | None:
+    unit, place = number_and_place(marked)
+    frame = sides[place].frame
+    return about_unit(frame, unit, with_rows=with_rows, can_open=False) if frame else None
 
 
-def _about_row(sides: Sequence[Side], number: int) -> Answer | None:
+def _about_row(sides: Sequence[Side], marked: int) -> Answer | None:
     """No view here has both rows and units, so there is nothing to light up."""
-    _, frame, carryover = sides[number % len(sides)]
-    answer = about_row(frame, number // len(sides), carryover) if frame else None
+    row, place = number_and_place(marked)
+    _, frame, carryover = sides[place]
+    answer = about_row(frame, row, carryover) if frame else None
     return answer and answer._replace(activity=None)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from rbmcore import work
 from rbmcore.live.frame import Frame
-from rbmcore.stage.answers import about_row, about_unit
+from rbmcore.stage.answers import answer_to
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.feed import View
 from rbmcore.stage.scene import Answer, Layout, Scene, Status, across
@@ -125,8 +125,8 @@ class Recorder:
         self.add(
             status._replace(notes=[*status.notes, *stopped]),
             {title: view.layout(frame, frame, carryover) for title, view in views.items()},
-            lambda unit: about_unit(frame, unit, with_rows=with_rows, can_open=False),
-            (lambda row: about_row(frame, row, carryover)) if with_rows else None,
+            lambda unit: answer_to(frame, unit, None, carryover, with_rows=with_rows, can_open=False),
+            (lambda row: answer_to(frame, None, row, carryover)) if with_rows else None,
         )
 
     def recording(self, most_bytes: int) -> str:

@@ -17,7 +17,7 @@ from rbmcore.viz.mosaic import mosaic
 from rbmcore.viz.units import unit_name
 
 EXCITING_COLUMNS, MOST_BARS = 3, 5
-MOST_TWINS = 16
+MOST_RUNS = 32
 
 Pointable = TypeVar("Pointable", Panel, ClassMap)
 
@@ -36,8 +36,11 @@ def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: boo
     return Answer(unit_name(frame.model, unit, data.class_names), text, pictures)
 
 
-def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
-    """The card for a held-out row: its picture, the units that it switches on, and any P(y|x)."""
+def about_row(frame: Frame, row: int, carryover: Carryover, twin: str = "") -> Answer | None:
+    """The card for a held-out row: its picture, the units that it switches on, and any P(y|x).
+
+    `twin` is the frame's label, if it is a twin's.
+    """
     if not 0 <= row < len(frame.held_out.y):
         return None
     model, names, x = frame.model, frame.data.class_names, frame.held_out.x[row : row + 1]
@@ -51,7 +54,7 @@ def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
         if isinstance(model, Classifier):
             moment = frame.settings, frame.epoch if carryover.at_rest else int(frame.epoch)
             temperature = carryover.kept(
-                "calibration", moment, lambda: calibrate(model, frame.task, frame.settings)
+                f"calibration {twin}", moment, lambda: calibrate(model, frame.task, frame.settings)
             )
             odds = model.class_probabilities(x, temperature)[0].nan_to_num().cpu().numpy()
             bars = [(names[label], float(odds[label])) for label in np.argsort(-odds)[:MOST_BARS]]
@@ -59,11 +62,11 @@ def about_row(frame: Frame, row: int, carryover: Carryover) -> Answer | None:
     return answer
 
 
-def of_twin(panel: Pointable, twin: int) -> Pointable:
-    """Mark a panel as that of the twin at this place, by giving its units and rows negative numbers."""
+def of_run(panel: Pointable, place: int) -> Pointable:
+    """Mark a panel as that of the run at this place. After the first, units and rows get negative numbers."""
 
     def renumbered(numbers: Sequence[int]) -> tuple[int, ...]:
-        return tuple(-1 - (number * MOST_TWINS + twin) for number in numbers)
+        return tuple(-(number * MOST_RUNS + place) if place else number for number in numbers)
 
     if isinstance(panel, ClassMap):
         return panel._replace(rows=[*renumbered(panel.rows)])
@@ -73,15 +76,29 @@ def of_twin(panel: Pointable, twin: int) -> Pointable:
     )
 
 
-def answer_to(frame: Frame, unit: int | None, row: int | None, carryover: Carryover) -> Answer | None:
+def number_and_place(marked: int) -> tuple[int, int]:
+    """Undo `of_run`: a unit's or a row's own number, and its run's place."""
+    return (marked, 0) if marked >= 0 else divmod(-marked, MOST_RUNS)
+
+
+def answer_to(
+    frame: Frame,
+    unit: int | None,
+    row: int | None,
+    carryover: Carryover,
+    *,
+    with_rows: bool = True,
+    can_open: bool = True,
+) -> Answer | None:
     """The card for whichever is pointed at. A twin's cannot be opened, and lights up no units."""
-    if (number := row if unit is None else unit) is None:
+    if (marked := row if unit is None else unit) is None:
         return None
-    if number >= 0:
-        return about_row(frame, number, carryover) if unit is None else about_unit(frame, number)
-    number, place = divmod(-1 - number, MOST_TWINS)
-    if place >= len(frame.twins):
+    (number, place), runs = number_and_place(marked), [("", frame), *frame.twins.items()]
+    if place >= len(runs):
         return None
-    label, twin = [*frame.twins.items()][place]
-    answer = about_row(twin, number, carryover) if unit is None else about_unit(twin, number, can_open=False)
-    return answer and answer._replace(title=f"{answer.title} ({label})", activity=None)
+    label, own = runs[place]
+    if unit is None:
+        answer = about_row(own, number, carryover, label)
+    else:
+        answer = about_unit(own, number, with_rows=with_rows, can_open=can_open and not place)
+    return answer._replace(title=f"{answer.title} ({label})", activity=None) if answer and place else answer

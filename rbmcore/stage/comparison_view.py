@@ -6,7 +6,7 @@ from itertools import cycle
 
 from rbmcore.live.frame import Frame
 from rbmcore.stage import curves, examples, findings
-from rbmcore.stage.answers import of_twin
+from rbmcore.stage.answers import of_run
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.lab_view import FILTERS, MAP, RECONSTRUCTIONS, SAMPLES, SWAP, TITLES, swapped_classes
 from rbmcore.stage.progress import progress_status
@@ -82,8 +82,7 @@ class ComparisonView:
         label, frame = [("", first), *first.twins.items()][place]
         if self.name == MAP:
             points = examples.map_panel(frame, carryover, label)
-            points = points._replace(hint=f"{points.title}.")
-            return of_twin(points, place - 1) if place else points
+            return of_run(points._replace(hint=f"{points.title}."), place)
         if self.name == SWAP:
             classes = swapped_classes(frame, self.classes)
             panel = examples.swap_panel(frame, round(0.8 * (len(classes) + 1) / aspect), classes, False)
@@ -95,7 +94,7 @@ class ComparisonView:
         else:
             panel = filter_panels(frame, self.classes, self.show, aspect)[0]
             panel = panel._replace(hint=f"{panel.title}.")
-        return of_twin(panel, place - 1) if place else panel
+        return of_run(panel, place)
 
     def _charts(self, frame: Frame) -> list[Curves]:
         second = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rbmcore.live.frame import Frame
 from rbmcore.stage import curves, examples, findings
-from rbmcore.stage.answers import of_twin
+from rbmcore.stage.answers import of_run
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.progress import progress_status
 from rbmcore.stage.scene import Curves, Layout, Status, across, down
@@ -18,14 +18,8 @@ from rbmcore.viz.palette import MODEL, TWIN, TWINS
 from rbmcore.viz.samples import real_rows_panel, samples_panel
 from rbmcore.viz.units import WEIGHTS
 
-FILTERS, SWAP, TWIN_VIEW, RECONSTRUCTIONS, SAMPLES, MAP = [
-    "filters",
-    "swap",
-    "twin",
-    "reconstructions",
-    "samples",
-    "map",
-]
+FILTERS, SWAP, TWIN_VIEW = "filters", "swap", "twin"
+RECONSTRUCTIONS, SAMPLES, MAP = "reconstructions", "samples", "map"
 TITLES = {
     FILTERS: "Filters",
     SWAP: "Swap",
@@ -98,7 +92,7 @@ class LabView:
         twin = next(iter(frame.twins.values()), None) if self.name == TWIN_VIEW else None
         if twin:
             match = filter_panels(twin, self.classes, self.show, ASPECT)[0]
-            units = [units[0], of_twin(match._replace(title=SAME_FOR_TWIN, colour=TWIN), 0)]
+            units = [units[0], of_run(match._replace(title=SAME_FOR_TWIN, colour=TWIN), 1)]
         if not (frame.unit_groups and examples.has_images(frame)):
             strip: Layout = examples.examples_panel(frame, STRIP_LINES, STRIP_COLUMNS)
         elif twin:
@@ -115,7 +109,7 @@ class LabView:
             )
             for one in (frame, twin)
         )
-        return [own._replace(hint="", colour=MODEL), of_twin(Panel(SAME_FOR_TWIN, "", TWIN, other.mosaic), 0)]
+        return [own._replace(hint="", colour=MODEL), of_run(Panel(SAME_FOR_TWIN, "", TWIN, other.mosaic), 1)]
 
     def _charts(self, frame: Frame) -> list[Curves]:
         # A hybrid's accuracy chart shows its two kinds of unit, unless the twin is what is being compared.

@@ -11,6 +11,7 @@ from rbmcore.lessons.lesson import Lesson
 from rbmcore.live.frame import Frame
 from rbmcore.models.graphs import batch_graphs
 from rbmcore.stage import curves, examples
+from rbmcore.stage.answers import of_run
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.machine import machine_panel
 from rbmcore.stage.progress import progress_status
@@ -63,14 +64,11 @@ def _by_class(frame: Frame, given: Material) -> Panel:
 
 
 def _of_each_run(given: Material, title: str, draw: Callable[[Frame], Panel]) -> list[AnyPanel]:
-    """Draw one panel for each run. Only the first run's tiles respond to the pointer."""
-    panels: list[AnyPanel] = []
-    for (label, frame), colour in zip(given.frames.items(), COLOURS, strict=False):
-        _, hint, _, picture = draw(frame)
-        if panels and picture:
-            picture = replace(picture, units=(), rows=())
-        panels.append(Panel(f"{title}, {label}", hint, colour, picture))
-    return panels
+    """Draw one panel for each run."""
+    return [
+        of_run(draw(frame)._replace(title=f"{title}, {label}", colour=colour), place)
+        for place, ((label, frame), colour) in enumerate(zip(given.frames.items(), COLOURS, strict=False))
+    ]
 
 
 def _filters(given: Material) -> list[AnyPanel]:
@@ -105,9 +103,8 @@ def _rebuilds(given: Material) -> list[AnyPanel]:
 def _graphs(given: Material) -> list[AnyPanel]:
     def draw() -> list[AnyPanel]:
         first = given.first
-        batch = Batches(first.task, first.settings.batch_size, first.settings.seed, balanced=False).labelled(
-            0
-        )
+        batches = Batches(first.task, first.settings.batch_size, first.settings.seed, balanced=False)
+        batch = batches.labelled(0)
         x, y = batch.x[:GRAPH_ROWS], batch.y[:GRAPH_ROWS]
         panels: list[AnyPanel] = []
         for (label, frame), colour in zip(given.frames.items(), COLOURS, strict=False):

@@ -5,9 +5,10 @@ page, which blanks the new page or returns to the old one with the new one's que
 own requests for a rerun from interrupting a person's click.
 """
 
-import re
+import json
 
 from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.runtime.app_session import AppSession
 
 _request_rerun = AppSession.request_rerun
@@ -19,10 +20,15 @@ def _latest_page(session: AppSession) -> str:
     return (runner._requests._rerun_data if runner else session._client_state).page_script_hash
 
 
+def _triggers(message: ClientState) -> list[WidgetState]:
+    """The buttons and components that have just fired."""
+    widgets = message.widget_states.widgets
+    return [widget for widget in widgets if (widget.WhichOneof("value") or "").endswith("trigger_value")]
+
+
 def _is_late(session: AppSession, message: ClientState) -> bool:
     """Whether this is a click or timed rerun from an earlier page. A link or Back is neither."""
-    kinds = (widget.WhichOneof("value") or "" for widget in message.widget_states.widgets)
-    is_action = bool(message.fragment_id) or any(kind.endswith("trigger_value") for kind in kinds)
+    is_action = bool(message.fragment_id or _triggers(message))
     return is_action and _latest_page(session) not in ("", message.page_script_hash)
 
 
@@ -31,11 +37,8 @@ def _would_interrupt(session: AppSession, message: ClientState) -> bool:
 
     The stage asks again if the page is still out of date afterwards.
     """
-    widgets = message.widget_states.widgets
-    triggers = [widget for widget in widgets if (widget.WhichOneof("value") or "").endswith("trigger_value")]
-    is_stage = len(triggers) == 1 and re.findall(r'"event": ?"(\w+)"', triggers[0].json_trigger_value) == [
-        "outdated"
-    ]
+    fired = [json.loads(trigger.json_trigger_value or "[]") for trigger in _triggers(message)]
+    is_stage = [[payload.get("event") for payload in payloads] for payloads in fired] == [["outdated"]]
     return is_stage and session._scriptrunner is not None
 
 

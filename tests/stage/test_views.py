@@ -110,6 +110,15 @@ def test_pointing_at_a_twins_unit_answers_for_the_twin(run):
     assert answer.text == f"Norm {twin.model.filter_norms()[4]:.2f}."
 
 
+def test_every_run_of_a_lesson_answers_the_pointer(run):
+    twin = run.twin().train(1)
+    frame = Frame.of(run, {"twin": Frame.of(twin)})
+    given = lesson_view.Material({"run": frame} | frame.twins, Carryover(), "weights", False, 1)
+    units, swaps = (lesson_view.PICTURES[name](given)[1].mosaic for name in ("filters", "swap"))
+    assert answer_to(frame, units.units[0], None, Carryover()).title.endswith("(twin)")
+    assert answer_to(frame, None, swaps.rows[0], Carryover()).title.endswith("(twin)")
+
+
 def test_a_panel_that_has_not_changed_is_not_sent_again(run):
     frame, encoder = Frame.of(run), Encoder()
 
