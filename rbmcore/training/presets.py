@@ -93,7 +93,8 @@ def resolve(data: Dataset, method: str, preset: str = DEFAULT, /, **changes: Any
     elif preset == PAPER and declared.paper_defaults:
         settings = settings.changed(additions_off(method) | declared.paper_defaults(data))
     wanted = settings.changed(changes)
-    if data.is_own and "dip" in settings.used():
+    # A preset's dip and epochs were tuned, so they move only if the labels would never join in.
+    if "dip" in settings.used() and (data.is_own or wanted.dip >= wanted.epochs):
         changes = epochs_around_dip(settings, wanted) | changes
         wanted = settings.changed(changes)
     if wanted.sampler == settings.sampler:

@@ -46,6 +46,16 @@ def test_the_regulariser_starts_before_the_end_however_many_rows_there_are(tmp_p
         assert 0 < settings.dip < settings.epochs
 
 
+def test_a_presets_dip_and_epochs_move_only_if_the_labels_would_never_join_in(digits):
+    preset = resolve(digits, "mfa-rbm")
+    assert resolve(digits, "mfa-rbm", epochs=preset.dip + 1).dip == preset.dip
+    for changes in ({"epochs": preset.dip}, {"epochs": 2}, {"dip": preset.epochs}):
+        settings = resolve(digits, "mfa-rbm", **changes)
+        assert settings.dip < settings.epochs and changes.items() <= settings.used().items()
+    both = resolve(digits, "mfa-rbm", epochs=2, dip=preset.dip)
+    assert resolve(digits, "mfa-rbm", **changes_for(digits, both)) == both and both.dip > both.epochs
+
+
 def test_the_rate_follows_the_units_that_are_set(tmp_path):
     data = own(tmp_path, np.random.default_rng(0).integers(0, 256, (20, 8, 8)), np.arange(20) % 2)
     assert resolve(data, "rbm", visible="gaussian").learning_rate < resolve(data, "rbm").learning_rate / 10
