@@ -8,12 +8,11 @@ from torch import Tensor
 
 from rbmcore.live.frame import Frame
 from rbmcore.models.generation import partial_reconstructions
-from rbmcore.models.swap import swap_table
 from rbmcore.stage.carryover import Carryover
 from rbmcore.stage.scene import ClassMap
 from rbmcore.viz.filters import MAX_STRIPS, Panel
 from rbmcore.viz.mosaic import Mosaic, mosaic, tile_aspect
-from rbmcore.viz.sheets import sheet
+from rbmcore.viz.swaps import REBUILDS_TITLE, SWAP_TITLE, Form, forms_sheet, swap_forms
 
 MAP_REACH = 3.0
 """How many standard deviations lie between the map's centre and its edge."""
@@ -35,18 +34,10 @@ def _grid(frame: Frame, x: Tensor, rows: Tensor, columns: int, labels: Sequence[
     return replace(picture, rows=tuple(rows.tolist()))
 
 
-def forms_mosaic(frame: Frame, rows: Tensor, forms: Sequence[tuple[str, Tensor]], tall: bool) -> Mosaic:
-    """A grid of several named versions of the same rows, such as "real" and "rebuilt", each (rows, D).
-
-    Each version takes a column if `tall`, and otherwise a line.
-    """
-    names, pictures = [name for name, _ in forms], torch.stack([x for _, x in forms]).cpu().numpy()
-    numbers = rows.cpu().expand(len(forms), -1)
-    if tall:
-        picture, numbers = sheet(pictures.swapaxes(0, 1), frame.data, columns=names), numbers.T
-    else:
-        picture = sheet(pictures, frame.data, names)
-    return replace(picture, rows=tuple(numbers.flatten().tolist()))
+def forms_mosaic(frame: Frame, rows: Tensor, forms: Sequence[Form], tall: bool) -> Mosaic:
+    """A `forms_sheet` in which each tile answers the pointer for its held-out row."""
+    numbers = rows.repeat_interleave(len(forms)) if tall else rows.repeat(len(forms))
+    return replace(forms_sheet(forms, frame.data, tall), rows=tuple(numbers.tolist()))
 
 
 def examples_panel(frame: Frame, lines: int, columns: int) -> Panel:
@@ -110,13 +101,8 @@ def swap_panel(frame: Frame, count: int, classes: Sequence[int], with_rebuilds: 
     if with_rebuilds:
         forms += [(kind, drawn) for kind, drawn in _rebuilds(frame, rows).items() if kind != "both"]
     breaks = tuple(range(1, len(forms) + 1)) if has_images(frame) else ()
-    redrawn = swap_table(frame.generator, x, torch.tensor(classes, device=x.device))
-    forms += [(frame.data.class_names[label], redrawn[:, at]) for at, label in enumerate(classes)]
-    title = (
-        "Rebuilt from each kind of unit, and redrawn as each class"
-        if with_rebuilds
-        else "Redrawn as each class"
-    )
+    forms += swap_forms(frame.generator, x, torch.tensor(classes, device=x.device), frame.data)
+    title = f"{REBUILDS_TITLE}, and {SWAP_TITLE.lower()}" if with_rebuilds else SWAP_TITLE
     hint = "Does the class change, while the rest of the row stays?"
     return Panel(title, hint, "", replace(forms_mosaic(frame, rows, forms, True), breaks=breaks))
 

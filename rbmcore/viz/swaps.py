@@ -1,5 +1,7 @@
 """A few rows rebuilt from each kind of unit, and redrawn as each class, as labelled mosaics."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
@@ -13,6 +15,9 @@ from rbmcore.viz.sheets import sheet
 MAX_CLASSES = 10
 ORIGINAL = "input"
 SWAP_TITLE, REBUILDS_TITLE = "Redrawn as each class", "Rebuilt from each kind of unit"
+
+Form = tuple[str, Tensor]
+"""One version of some rows, such as "real" or "rebuilt": its name, and (rows, D) values."""
 
 
 def classes_around(label: Tensor, n_classes: int) -> Tensor:
@@ -29,11 +34,21 @@ def swap_hint(model: BoltzmannModel) -> str:
     return "The irrelevant units stay as the input set them, and each class's units draw the rest."
 
 
+def swap_forms(model: BoltzmannModel, x: Tensor, classes: Tensor, data: Dataset) -> list[Form]:
+    """The rows redrawn as each of `classes`, under that class's name."""
+    redrawn = swap_table(model, x, classes).unbind(1)
+    return [(data.class_names[label], rows) for label, rows in zip(classes.tolist(), redrawn, strict=True)]
+
+
+def forms_sheet(forms: Sequence[Form], data: Dataset, tall: bool) -> Mosaic:
+    """Each form takes a column if `tall`, and otherwise a line."""
+    names, pictures = [name for name, _ in forms], torch.stack([x for _, x in forms]).cpu().numpy()
+    return sheet(pictures.swapaxes(0, 1), data, columns=names) if tall else sheet(pictures, data, names)
+
+
 def swap_sheet(model: BoltzmannModel, x: Tensor, classes: Tensor, data: Dataset) -> Mosaic:
     """A line for each row: the row itself, and then the row redrawn as each of `classes`."""
-    table = torch.cat([x[:, None], swap_table(model, x, classes)], 1)
-    names = [ORIGINAL, *(data.class_names[label] for label in classes.tolist())]
-    return sheet(table.cpu().numpy(), data, columns=names)
+    return forms_sheet([(ORIGINAL, x), *swap_forms(model, x, classes, data)], data, tall=True)
 
 
 def rebuilds_sheet(model: BoltzmannModel, x: Tensor, y: Tensor, data: Dataset) -> Mosaic:
@@ -41,8 +56,5 @@ def rebuilds_sheet(model: BoltzmannModel, x: Tensor, y: Tensor, data: Dataset) -
 
     A table's strips are grouped by row instead.
     """
-    parts = {ORIGINAL: x} | partial_reconstructions(model, x, y)
-    table = torch.stack(list(parts.values())).cpu().numpy()
-    if tile_aspect(data, signed=False) is None:
-        return sheet(table.swapaxes(0, 1), data, columns=list(parts))
-    return sheet(table, data, lines=list(parts))
+    forms = [(ORIGINAL, x), *partial_reconstructions(model, x, y).items()]
+    return forms_sheet(forms, data, tall=tile_aspect(data, signed=False) is None)
