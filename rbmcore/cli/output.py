@@ -69,7 +69,7 @@ def answer_rows(model: str, file: Path, options: dict[str, Any], what: str, outp
     sources = [file.expanduser().absolute(), *_model_files(model)] if output else []
     if output:
         check_output(output, sources)
-    rows = trained.preprocessor.read(file, **options)
+    rows = trained.read_quietly(file, **options)
     warn(rows.notes)
     ending = output.suffix.lower().removeprefix(".") if output else "csv"
     content = made(pick(answers_menu(trained, rows), what, ending), ending)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -18,7 +18,8 @@ from rbmcore.data.preparation.rows import checked, raw_rows
 from rbmcore.data.preprocessing import Preprocessing
 from rbmcore.data.readers.formats import read_table
 from rbmcore.data.readers.options import TEXT_OPTIONS, ReadOptions, flag
-from rbmcore.data.scaling import unscale_rows
+from rbmcore.data.readers.polarity import inverted_note, match_paper
+from rbmcore.data.scaling import scale_rows, unscale_rows
 from rbmcore.errors import InputError
 from rbmcore.records import FAULTS, check_format, unreadable, validated
 
@@ -166,3 +167,24 @@ class Preprocessor:
             notes.append("Raw pixels run to 255, but none is above 1. For scaled rows, pass scaled=True.")
         ids, filled = tuple(map(str, rows.ids)), rows.x.isna().any(axis=1).to_numpy()
         return NewRows(x, ids, str(rows.ids.name), tuple(dict.fromkeys(notes)), filled, far_out)
+
+    def with_negatives_inverted(
+        self, rows: NewRows, unfamiliar: Callable[[Rows], NDArray[np.bool_]]
+    ) -> NewRows:
+        """Give flat rows of pixels the training images' polarity, as `read` does for image files.
+
+        A table can pass for images, so a row is inverted only if it is `unfamiliar`, and its negative is not.
+        """
+        fitted = self.preprocessing
+        if not (fitted.paper and fitted.decoded_shape):
+            return rows
+        odd, (black, white) = np.flatnonzero(unfamiliar(rows.x)), fitted.pixel_range
+        if not len(odd):
+            return rows
+        images = unscale_rows(rows.x[odd], fitted).reshape(-1, *fitted.decoded_shape)
+        matched = scale_rows(match_paper(images, fitted.paper, black, white, []), fitted)
+        if not (is_mended := ~unfamiliar(matched)).any():
+            return rows
+        x = rows.x.copy()
+        x[odd[is_mended]] = matched[is_mended]
+        return replace(rows, x=x, notes=(*rows.notes, inverted_note(is_mended.sum(), len(x), fitted.paper)))

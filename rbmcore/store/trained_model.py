@@ -80,10 +80,17 @@ class TrainedModel(ModelFile):
         """
         if isinstance(rows, NewRows):
             return rows
-        read = self.preprocessor.read(rows, **options)
+        read = self.read_quietly(rows, **options)
         for note in read.notes:
             warnings.warn(note, UserWarning, stacklevel=3)
         return read
+
+    def read_quietly(self, rows: Any, **options: Any) -> NewRows:
+        """Like `read`, but the notes are only listed in the result."""
+        read = self.preprocessor.read(rows, **options)
+        if self.familiarity is None or options.get("scaled"):
+            return read
+        return self.preprocessor.with_negatives_inverted(read, self.familiarity.unfamiliar)
 
     @cached_property
     def _in_float64(self) -> Model:

@@ -85,7 +85,7 @@ def test_a_model_without_labels_only_transforms(saved, digits):
     estimator = RBM(8, **SHORT).fit(sparse.csr_array(digits.x_train))
     model = saved(estimator)
     np.testing.assert_allclose(model.transform(digits.x_test), estimator.transform(digits.x_test), atol=1e-5)
-    assert model.unfamiliar(1 - digits.x_test).all()
+    assert model.unfamiliar(np.random.default_rng(0).random((20, 64))).all()
     with pytest.raises(InputError, match="can only transform"):
         model.predict(digits.x_test)
 

@@ -91,3 +91,14 @@ def test_a_good_file_opens_whatever_the_default_dtype(wine, method):
         torch.set_default_dtype(torch.float32)
     found = load_model("again.safetensors").prediction_table(new)
     pd.testing.assert_frame_equal(found, expected["wine.safetensors"])
+
+
+def test_flat_rows_of_dark_ink_are_answered_as_light_ink(tmp_path):
+    data = load_dataset("mnist-5k")
+    kept(RunStore(), data, "hybrid", name="digits", n_train=500, epochs=1, validation=0.5)
+    model, light = load_model("digits"), (255 * data.x_test[:40]).round()
+    noise = np.random.default_rng(0).integers(150, 256, (1, 784))
+    np.savetxt(tmp_path / "dark.csv", np.r_[255 - light[:20], light[20:], noise], "%d", ",")
+    with pytest.warns(UserWarning, match="20 of 41 images were inverted"):
+        rows = model.read(tmp_path / "dark.csv")
+    np.testing.assert_allclose(rows.x, np.r_[light, noise] / 255, atol=1e-6)

@@ -130,7 +130,7 @@ def unlabelled_table(
         if is_misshapen or (xs and x[0].size != xs[0][0].size):
             given, wanted = ("x".join(map(str, each)) for each in (x.shape[1:], shape))
             raise InputError(f"{name!r} holds samples of {given} values, but the model takes {wanted}.")
-        if x.ndim > 2 and fitted.paper:  # flat rows are left alone, as a table can pass for images
+        if x.ndim > 2 and fitted.paper:  # for flat rows, see `Preprocessor.with_negatives_inverted`
             black, white = map(float, fitted.pixel_range)
             x = match_paper(x, fitted.paper, black, white, notes)
         xs.append(x)

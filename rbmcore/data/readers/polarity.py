@@ -31,9 +31,13 @@ def match_paper(
     is_other &= images.reshape(len(images), -1).max(axis=1) > black + _MARGIN * (white - black)
     if not is_other.any():
         return images
-    ink = "light ink on dark" if paper == "dark" else "dark ink on light"
-    notes.append(f"{is_other.sum():,} of {len(images):,} images were inverted, to {ink} as in training.")
+    notes.append(inverted_note(is_other.sum(), len(images), paper))
     return np.where(is_other.reshape(-1, *[1] * (images.ndim - 1)), black + white - images, images)
+
+
+def inverted_note(count: int, total: int, paper: Tone) -> str:
+    ink = "light ink on dark" if paper == "dark" else "dark ink on light"
+    return f"{count:,} of {total:,} images were inverted, to {ink} as in training."
 
 
 def common_paper(images: NDArray[Any]) -> Tone | None:

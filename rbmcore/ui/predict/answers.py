@@ -39,7 +39,7 @@ def show(model: TrainedModel, files: list[Any], key: str) -> None:
     with results, guarded():
         with st.spinner("Reading"), working("Classifying"):
             try:
-                rows = model.preprocessor.read(_upload(files), **options)
+                rows = model.read_quietly(_upload(files), **options)
             except InputError as error:
                 raise InputError(on_page(str(error))) from error
             table = (
