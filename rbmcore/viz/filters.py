@@ -58,6 +58,12 @@ def class_layout(painter: UnitPainter, classes: int, units: int, aspect: float) 
     return each * columns(each), columns(each)
 
 
+def _classes_in_a_line(painter: UnitPainter, classes: int, units: int, aspect: float) -> int:
+    """Two, where a line for each class would leave the mosaic less than a third as wide as its room."""
+    tile = painter.tile_aspect
+    return 2 if tile and 3 * units * tile < classes * aspect else 1
+
+
 def class_pages(n_classes: int) -> list[range]:
     """The classes, in as few mosaics as hold them. The last overlaps the one before, so that it is full."""
     starts = (max(min(first, n_classes - MAX_CLASSES), 0) for first in range(0, n_classes, MAX_CLASSES))
@@ -100,7 +106,11 @@ def _relevant(frame: Frame, classes: range | int, show: str, aspect: float) -> P
     count, columns = class_layout(painter, len(classes), units.shape[1], aspect)
     norms = frame.model.filter_norms().cpu().numpy()
     shown = np.concatenate([_in_use(units[label], norms, count) for label in classes])
-    picture = unit_mosaic(frame, shown, columns, show, [names[c] for c in classes])
+    sharing = _classes_in_a_line(painter, len(classes), count, aspect) if count == columns else 1
+    labels = [
+        " | ".join(names[c] for c in classes[at : at + sharing]) for at in range(0, len(classes), sharing)
+    ]
+    picture = unit_mosaic(frame, shown, columns * sharing, show, labels)
     title = f"Class-relevant: {_share(count, units.shape[1])} per class"
     return Panel(title, hint("relevant", painter), RELEVANT, picture)
 
