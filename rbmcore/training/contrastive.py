@@ -61,7 +61,8 @@ class ContrastiveLearner(Learner):
     def bytes_needed(cls, settings: Settings, n_features: int, n_classes: int, task: Task | None) -> int:
         units = cls.n_units(settings, n_features, n_classes)
         rows = settings.batch_size * (2 if task and task.unlabelled is not None else 1)
-        weights = 6 * units * n_features  # with momentum, the last good state of both, and a copy on show
+        copies = 8 if settings.averaging else 6  # momentum, any average, their last good state, one on show
+        weights = copies * units * n_features
         chain = rows * (units + n_features) * (2 * settings.cd_steps + 6)
         each = settings.used().get("chains_per_class")
         persistent = (n_classes * each if each else rows) * n_features * (settings.sampler == "pcd")

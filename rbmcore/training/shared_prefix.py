@@ -42,7 +42,9 @@ class PrefixCache:
         run = timeline.run
         plain, end = shared_prefix(run.settings)
         read = plain.used()
-        if not plain.rate_decay and not any(name in read for name in SHARES_OF_THE_EPOCHS):
+        if not (plain.rate_decay or plain.averaging) and not any(
+            name in read for name in SHARES_OF_THE_EPOCHS
+        ):
             read["epochs"] = 1  # nothing looks ahead, so runs of any length share
         key = scope, Settings(plain.method, **read)
         with self._lock:  # another thread may be training these very epochs

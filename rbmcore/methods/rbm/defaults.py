@@ -18,6 +18,8 @@ STRONG_VARIANCE = 0.45
 """Independent Bernoulli units vary by up to 0.25 in any direction. Whitening far below that gains nothing."""
 SHORT_FIT = 1600
 """Up to this many updates, persistent chains take their highest rate. A higher one leaves spurious modes."""
+AVERAGED = 0.3
+"""The last share of a fit with persistent chains, in which the rate falls and the weights are averaged."""
 
 
 def _spread_weights(n_features: int) -> float:
@@ -50,7 +52,7 @@ def paper_defaults(data: Dataset) -> dict[str, Any]:
 
 
 def pcd_data_defaults(data: Dataset, settings: Any, whiten: int | None) -> dict[str, Any]:
-    """A whitened update for Bernoulli units, at a rate that is lower the longer the fit.
+    """A whitened and averaged update for Bernoulli units, at a rate that is lower the longer the fit.
 
     A short fit needs large steps to get anywhere. In a long one they outrun the chains, which then stop
     following the model. Small batches and many units call for smaller steps too.
@@ -68,5 +70,7 @@ def pcd_data_defaults(data: Dataset, settings: Any, whiten: int | None) -> dict[
     return {
         "whiten": whiten,
         "learning_rate": rounded(stable * min(calm, 1)),
+        "rate_decay": AVERAGED,
+        "averaging": AVERAGED,
         "init_std": rounded(min(1.4 / math.sqrt(data.n_features), 0.1)),
     }

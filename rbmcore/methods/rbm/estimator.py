@@ -47,6 +47,7 @@ class RBM(BoltzmannEstimator):
     momentum_epochs: int = _DEFAULT.momentum_epochs
     weight_decay: float | None = None
     rate_decay: float | None = None
+    averaging: float | None = None
     whiten: int | None = None
     visible: str | None = None
     sample_visible: bool | None = None

@@ -46,6 +46,22 @@ class RBMLearner(ContrastiveLearner):
         gradients = self.model.gradients(chain, slope)
         self.centre_hidden(gradients, "weights", chain.h, settings)
         self.apply(gradients, len(chain.x), settings, time)
+        if settings.averaging:
+            self._add_to_average(is_due=time >= (1 - settings.averaging) * settings.epochs)
+
+    def _add_to_average(self, is_due: bool) -> None:
+        """Keep the parameters' mean (Polyak and Juditsky, 1992). It starts afresh if the end moves away.
+
+        With persistent chains the weights swing between favouring one mode and another. Their mean does not.
+        """
+        count = self.notes["averaged"] = self.notes.get("averaged", 0) + 1 if is_due else 0
+        for name, parameter in self.model.parameters().items() if is_due else ():
+            self.slot("average", name).lerp_(parameter, 1 / count)
+
+    def end_epoch(self, settings: Settings, epochs_done: int) -> None:
+        if epochs_done == settings.epochs and self.notes.pop("averaged", 0):
+            for name, parameter in self.model.parameters().items():
+                parameter.copy_(self.slots.pop(f"average.{name}"))
 
     def explain(
         self, batch: Labelled, settings: Settings, time: float, unlabelled: Tensor | None = None
