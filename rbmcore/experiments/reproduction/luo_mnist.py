@@ -162,7 +162,7 @@ def full() -> Experiment:
             "units that start switched off, a little weight decay, and input dropout while fine-tuning. "
             "Figures 2 to 4 come from these runs.",
             "The preset robust has those additions and two more. Its 40 epochs have a discriminative term, "
-            "so they are not purely generative. That term and its fine-tuning see slightly adversarial inputs.",
+            "so they are not purely generative. That term and its fine-tuning see adversarial inputs.",
             "Fine-tuning uses Adam for 12 or 15 epochs, where Luo uses conjugate gradients.",
             "Our classification RBM has 1000 units, and so about as many parameters as R100IR400. Luo's RBM "
             "is that model trained generatively, and the sparse HDRBM adds a sparsity term that we lack.",

@@ -66,11 +66,12 @@ def pcd_data_defaults(data: Dataset, settings: Any, whiten: int | None) -> dict[
     stable = min(0.5, 0.3 / left) * math.sqrt(min(settings.batch_size / 100, 1))
     stable *= (500 / settings.n_hidden) ** (1 / 2 if settings.n_hidden > 500 else 1 / 4)
     updates = settings.epochs * math.ceil(n_rows / settings.batch_size)
-    calm = (SHORT_FIT / updates) ** (1 / 3)
+    calm = math.sqrt(SHORT_FIT / updates)
     return {
         "whiten": whiten,
         "learning_rate": rounded(stable * min(calm, 1)),
         "rate_decay": AVERAGED,
         "averaging": AVERAGED,
+        "weight_decay": 5e-5,
         "init_std": rounded(min(1.4 / math.sqrt(data.n_features), 0.1)),
     }
