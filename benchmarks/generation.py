@@ -93,7 +93,10 @@ def _rival(rate: float, seed: int) -> tuple[LogLikelihood, float]:
 
 
 def time_to_quality(rates: Sequence[float] = RIVAL_RATES) -> Iterator[Row]:
-    """BernoulliRBM gets a minute at the best of its `rates`. Ours gets ever more rows, at its defaults."""
+    """BernoulliRBM gets a minute at the best of its `rates`. Ours gets ever more rows, at its defaults.
+
+    An estimate of ours that carries a warning does not count.
+    """
     train, validation, _ = _binary_mnist()
     tried = {rate: _rival(rate, SEEDS[0]) for rate in rates}
     rate = max(tried, key=lambda rate: tried[rate][0].mean)
@@ -103,9 +106,9 @@ def time_to_quality(rates: Sequence[float] = RIVAL_RATES) -> Iterator[Row]:
         for rows in ROWS_SEEN:
             model = RBM(UNITS, sampler="pcd", epochs=1, random_state=seed, device="cpu")
             ours, reached = cpu_seconds(partial(model.fit, train[:rows])), _estimate(model, validation)
-            if reached.mean >= target.mean:
+            if has_won := reached.mean >= target.mean and not reached.warnings:
                 break
-        result = f"{theirs / ours:.0f} times sooner" if reached.mean >= target.mean else "not reached"
+        result = f"{theirs / ours:.0f} times sooner" if has_won else "not reached"
         detail = f"{target.mean:.1f} nats in {theirs:.0f} s at rate {rate} ({_how_sure(target)}); "
         detail += f"ours {reached.mean:.1f} in {ours:.2f} s on {rows} rows ({_how_sure(reached)})"
         yield Row(f"To BernoulliRBM's best log-likelihood, seed {seed}", result, detail)
