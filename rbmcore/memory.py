@@ -31,11 +31,14 @@ def _call_glibc(name: str, *arguments: int) -> None:
         getattr(library, name)(*arguments)
 
 
-def use_one_arena() -> None:
-    """Have threads share their freed memory. Each would keep a heap of its own, which seldom shrinks.
+def share_memory_between_threads() -> None:
+    """Have threads share what they free. Call it before they start, and before torch is imported.
 
-    It holds for threads that start later. MALLOC_ARENA_MAX, if it is set, is left in charge.
+    glibc would give each thread a heap of its own, which seldom shrinks. MKL, which multiplies torch's
+    matrices, would keep several megabytes of buffers for each thread, even for one that has ended.
+    A variable that the user has set is left in charge.
     """
+    os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     if "MALLOC_ARENA_MAX" not in os.environ:
         _call_glibc("mallopt", M_ARENA_MAX, 1)
 

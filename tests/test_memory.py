@@ -7,8 +7,8 @@ import pytest
 
 SCRIPT = """
 import ctypes, threading
-from rbmcore.memory import use_one_arena
-use_one_arena()
+from rbmcore.memory import share_memory_between_threads
+share_memory_between_threads()
 thread = threading.Thread(target=bytearray, args=(10_000,))
 thread.start()
 thread.join()

@@ -5,6 +5,7 @@ the starting weights and the sampling, on this one dataset.
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -109,9 +110,12 @@ def _best_first(means: Numbers) -> NDArray[np.intp]:
 
 def _critical(pairs: ArrayLike, freedom: ArrayLike) -> Numbers:
     """The standard errors by which two scores must differ, by Bonferroni's bound over so many `pairs`."""
-    from scipy.special import stdtrit  # only now, to keep SciPy out of the app's start
+    tail = FALSE_ALARMS / (2 * np.maximum(pairs, 1))
+    if np.isinf(freedom).all():  # as for every verdict in the lab, which so does without SciPy's 25 MB
+        return -np.vectorize(NormalDist().inv_cdf)(tail)
+    from scipy.special import stdtrit
 
-    return -stdtrit(np.clip(freedom, 1, 1e6), FALSE_ALARMS / (2 * np.maximum(pairs, 1)))
+    return -stdtrit(np.clip(freedom, 1, 1e6), tail)
 
 
 def _row_errors(

@@ -15,7 +15,7 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.web.server import server_util
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-from rbmcore.memory import use_one_arena
+from rbmcore.memory import share_memory_between_threads
 from rbmcore.ui import closed_tabs, loading, page_change
 
 UNKNOWN_HOST = (
@@ -59,7 +59,7 @@ def _open_browser() -> None:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    use_one_arena()  # for `streamlit run`, which by now has made only the heaps of its file watchers
+    share_memory_between_threads()  # for `streamlit run`, which by now has made only the heaps of its file watchers
     page_change.drop_late_messages()
     loaded = loading.start()
     closing = asyncio.create_task(closed_tabs.keep_closing())
