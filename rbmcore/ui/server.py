@@ -59,7 +59,7 @@ def _open_browser() -> None:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    share_memory_between_threads()  # for `streamlit run`, which by now has made only the heaps of its file watchers
+    share_memory_between_threads()  # for `streamlit run`, which has started only its file watchers
     page_change.drop_late_messages()
     loaded = loading.start()
     closing = asyncio.create_task(closed_tabs.keep_closing())
