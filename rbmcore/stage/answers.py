@@ -19,7 +19,7 @@ from rbmcore.viz.units import unit_name
 EXCITING_COLUMNS, MOST_BARS = 3, 5
 MOST_RUNS = 32
 
-Pointable = TypeVar("Pointable", Panel, ClassMap)
+Pointable = TypeVar("Pointable", Panel, ClassMap, Panel | ClassMap)
 
 
 def about_unit(frame: Frame, unit: int, *, with_rows: bool = True, can_open: bool = True) -> Answer | None:
