@@ -15,7 +15,6 @@ from rbmcore import RBM
 from rbmcore.methods.hybrid.learner import HybridLearner
 from rbmcore.models.routing import Masked
 from rbmcore.training.presets import method_defaults
-from rbmcore.training.settings import methods_using
 from rbmcore.training.split import make_task
 from rbmcore.training.trainer import Trainer
 
@@ -41,11 +40,10 @@ def _epoch(trainer: Trainer) -> Callable[[], None]:
 
 
 def regularisers() -> Iterator[Row]:
-    jobs = {
-        method: _epoch(_trainer(method, n_hidden=500, cd_steps=3, dip=0)) for method in methods_using("lam")
-    }
+    methods = ("fda-rbm", "mfa-rbm", "hkmfa-rbm")
+    jobs = {method: _epoch(_trainer(method, n_hidden=500, cd_steps=3, dip=0)) for method in methods}
     seconds = side_by_side(jobs | {"rbm": _epoch(_trainer("rbm", n_hidden=500, cd_steps=3))}, TURNS)
-    for method in methods_using("lam"):
+    for method in methods:
         yield ratio_row(
             f"an epoch of {method} against a plain one", seconds[method], seconds["rbm"], "the time"
         )
