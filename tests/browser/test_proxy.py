@@ -81,8 +81,9 @@ def test_a_class_works_behind_the_documented_proxy(site, browser, tmp_path):
 
     page.goto(f"{site}/rbm/your_data")
     expect(page.get_by_text("Kept datasets")).to_be_visible()
+    page.goto("about:blank")  # a page that is still being drawn would set the cookie again
     page.context.clear_cookies()  # another visitor
-    page.reload()
+    page.goto(f"{site}/rbm/your_data")
     expect(page.get_by_text("Disk space: 0.0 of 2,000 MB")).to_be_visible()
     expect(button(page, "Link")).to_be_visible()  # the page's last element
     expect(page.get_by_text("Kept datasets")).to_have_count(0)
