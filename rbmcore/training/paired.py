@@ -111,7 +111,7 @@ def _best_first(means: Numbers) -> NDArray[np.intp]:
 def _critical(pairs: ArrayLike, freedom: ArrayLike) -> Numbers:
     """The standard errors by which two scores must differ, by Bonferroni's bound over so many `pairs`."""
     tail = FALSE_ALARMS / (2 * np.maximum(pairs, 1))
-    if np.isinf(freedom).all():  # as for every verdict in the lab, which so does without SciPy's 25 MB
+    if np.isinf(freedom).all():  # true of the lab's usual verdicts, so the server need not load SciPy
         return -np.vectorize(NormalDist().inv_cdf)(tail)
     from scipy.special import stdtrit
 

@@ -54,7 +54,8 @@ def choose_roles(table: RawTable, options: ReadOptions, notes: list[str]) -> tup
     groups = [group] if group else []
     if options.group is None and label:
         shared = [c for c in repeating if c not in label]
-        groups = group_columns(table, [c for c in shared if c not in _copies(table, label, shared)], label)
+        class_codes = _copies(table, label, shared) if shared else []
+        groups = group_columns(table, [c for c in shared if c not in class_codes], label)
 
     kinds = {
         c: "id" if c in (*ids, group) else "categories" if c in forced else kinds[c]
